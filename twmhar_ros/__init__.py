@@ -1,0 +1,1 @@
+"""Sees people through walls with a MIMO radar."""

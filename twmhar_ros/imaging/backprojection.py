@@ -1,0 +1,101 @@
+"""Near-field back-projection that allows for the wall."""
+
+import math
+
+import numba
+import numpy as np
+import scipy.fft
+
+from twmhar_ros.errors import InputError
+from twmhar_ros.imaging.grid import Grid
+from twmhar_ros.radar.description import SPEED_OF_LIGHT_M_S, Radar
+from twmhar_ros.radar.propagation import optical_path_m
+
+# Taking the nearest bin of a profile this fine leaves errors about 30 dB down.
+OVERSAMPLING = 8
+MAX_PROFILE_BINS = 1 << 16
+MAX_VOXEL_CHANNELS = 1 << 26
+# A block's working arrays stay in the first-level cache.
+BLOCK_VOXELS = 512
+
+
+class BackProjection:
+    """Turns sweeps `[tx, rx, samples]` into a complex volume `[z, x, y]`.
+
+    A voxel is the sum, over channels and samples, of each sample with the phase of that voxel's
+    echo undone.
+    """
+
+    def __init__(self, radar: Radar, grid: Grid) -> None:
+        tx, rx, samples = radar.frame_shape
+        self._shape = grid.volume_shape
+        voxels = math.prod(self._shape)
+        if voxels * tx * rx > MAX_VOXEL_CHANNELS:
+            raise InputError(
+                f"area: {voxels} voxels x {tx * rx} channels is past the limit of "
+                f"{MAX_VOXEL_CHANNELS}; watch a smaller area"
+            )
+        bins = min(scipy.fft.next_fast_len(OVERSAMPLING * samples), MAX_PROFILE_BINS)
+        self._padded = np.zeros((tx, rx, bins), np.complex64)
+        block = min(BLOCK_VOXELS, 4 * math.ceil(voxels / 4))
+        paths_m = np.pad(antenna_paths_m(radar, grid), ((0, 0), (0, -voxels % block)))
+        paths_m = paths_m.reshape(tx + rx, -1, block).swapaxes(0, 1)
+        path_bins = (paths_m * radar.sweep.step_hz * bins / SPEED_OF_LIGHT_M_S).astype(np.float32)
+        nearest = np.rint(path_bins[:, :tx, None] + path_bins[:, None, tx:])
+        self._bins = np.ascontiguousarray(nearest.astype(np.int32) % bins, np.uint16)
+        phase = -2 * np.pi * radar.sweep.centre_frequency_hz / SPEED_OF_LIGHT_M_S * paths_m
+        carriers = np.stack([np.cos(phase), np.sin(phase)], axis=2)
+        self._tx_carriers = np.ascontiguousarray(carriers[:, :tx], np.float32)
+        self._rx_carriers = np.ascontiguousarray(carriers[:, tx:], np.float32)
+
+    def __call__(self, sweeps: np.ndarray) -> np.ndarray:
+        # With the centre frequency at index 0, the profile's phase changes slowly between bins.
+        centre = sweeps.shape[-1] // 2
+        self._padded[..., : sweeps.shape[-1] - centre] = sweeps[..., centre:]
+        self._padded[..., -centre:] = sweeps[..., :centre]
+        profiles = scipy.fft.fft(self._padded).view(np.uint64)
+        volume = _gather(profiles, self._bins, self._tx_carriers, self._rx_carriers)
+        return volume.view(np.complex64).ravel()[: math.prod(self._shape)].reshape(self._shape)
+
+
+def antenna_paths_m(radar: Radar, grid: Grid) -> np.ndarray:
+    """Optical path from each antenna to each voxel, `[tx + rx, voxels]`."""
+    voxels_m = grid.voxels_m().reshape(-1, 3)
+    offsets_m = voxels_m - radar.antennas.positions_m[:, None]
+    crossed_m, permittivity = np.zeros(1), 1.0
+    if wall := radar.wall:
+        crossed_m = np.clip(voxels_m[:, 0] - wall.distance_m, 0, wall.thickness_m)
+        permittivity = wall.permittivity
+    sideways_m = np.hypot(offsets_m[..., 1], offsets_m[..., 2])
+    return optical_path_m(offsets_m[..., 0], sideways_m, crossed_m, permittivity)
+
+
+@numba.njit(cache=True, fastmath=True, nogil=True)
+def _gather(
+    profiles: np.ndarray, bins: np.ndarray, tx_carriers: np.ndarray, rx_carriers: np.ndarray
+) -> np.ndarray:
+    """Complex values are moved as single 64-bit words, then multiplied in a loop that vectorises."""
+    blocks, transmitters, receivers, size = bins.shape
+    volume = np.zeros((blocks, 2 * size), np.float32)
+    words = np.empty(size, np.uint64)
+    echoes = words.view(np.float32)
+    real, imag = np.empty(size, np.float32), np.empty(size, np.float32)
+    for block in range(blocks):
+        for tx in range(transmitters):
+            real[:] = 0
+            imag[:] = 0
+            for rx in range(receivers):
+                profile, wanted = profiles[tx, rx], bins[block, tx, rx]
+                for first in range(0, size, 4):
+                    for lane in range(4):
+                        voxel = np.uint64(first) + np.uint64(lane)
+                        words[voxel] = profile[wanted[voxel]]
+                for i in range(size):
+                    cos, sin = rx_carriers[block, rx, 0, i], rx_carriers[block, rx, 1, i]
+                    real[i] += echoes[2 * i] * cos - echoes[2 * i + 1] * sin
+                    imag[i] += echoes[2 * i] * sin + echoes[2 * i + 1] * cos
+            for i in range(size):
+                cos, sin = tx_carriers[block, tx, 0, i], tx_carriers[block, tx, 1, i]
+                volume[block, 2 * i] += real[i] * cos - imag[i] * sin
+                volume[block, 2 * i + 1] += real[i] * sin + imag[i] * cos
+    return volume

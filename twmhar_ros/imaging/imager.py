@@ -1,0 +1,149 @@
+"""Streams raw frames into heatmaps."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+import scipy.fft
+
+from twmhar_ros.errors import InputError
+from twmhar_ros.imaging import heatmaps as maps
+from twmhar_ros.imaging.averaging import running_gain
+from twmhar_ros.imaging.backprojection import BackProjection
+from twmhar_ros.imaging.breathing import BreathingFilters
+from twmhar_ros.imaging.fourier import FourierImaging
+from twmhar_ros.imaging.grid import Grid
+from twmhar_ros.imaging.motion import POWERS, MotionFilters
+from twmhar_ros.imaging.projection import decibels, project
+from twmhar_ros.imaging.stabiliser import Stabiliser
+from twmhar_ros.radar.description import Radar
+from twmhar_ros.radar.frames import as_complex
+
+METHODS = {"backprojection": BackProjection, "fourier": FourierImaging}
+NOISE_S = 2.0
+# Rounding in float32 is noise too, relative to samples scaled to an RMS of 1.
+MIN_SAMPLE_NOISE_POWER = 1e-12
+_HEIGHTS = [maps.POWER_MAPS.index(name) for name in maps.HEIGHT_SOURCES]
+_SPREADS = [maps.POWER_MAPS.index(name) for name in maps.SPREAD_SOURCES]
+
+
+class Imager:
+    """The signal path alone: it takes every frame to be whole and the radar to be still."""
+
+    def __init__(self, radar: Radar, method: str = "backprojection", grid: Grid | None = None):
+        if method not in METHODS:
+            raise InputError(f"unknown imaging method {method!r}; use {' or '.join(METHODS)}")
+        self.radar = radar
+        self.grid = grid or Grid.for_radar(radar)
+        self._form_volume = METHODS[method](radar, self.grid)
+        window = np.hanning(radar.sweep.samples + 2)[1:-1]
+        self._window_gain = float(np.square(window).sum())
+        self._weights = (window / radar.hardware_response()).astype(np.complex64)
+        self._heights_m = self.grid.centres_m(2).astype(np.float32)
+        self._stabiliser = Stabiliser(radar, self.grid)
+        self.set_background(None)
+
+    def set_background(self, frames: Iterable[np.ndarray] | None) -> None:
+        """Takes frames of the empty room, or None to do without, and starts afresh."""
+        self.background: np.ndarray | None = None
+        if frames is not None:
+            total, count = np.zeros(self.radar.frame_shape, np.complex128), 0
+            for frame in frames:
+                total += as_complex(frame, self.radar)
+                count += 1
+            if not count or not np.isfinite(total).all() or not total.any():
+                raise InputError("the background is empty, all zeros, or holds NaN or infinity")
+            self.background = (total / count).astype(np.complex64)
+        self.restart()
+
+    def restart(self) -> None:
+        """Forgets every frame so far, but not the background."""
+        heights, depths, widths = self.grid.volume_shape
+        self.frame_count = 0
+        self._motion = MotionFilters(heights * depths * widths, 1 / self.radar.frame_rate_hz)
+        self._breathing = BreathingFilters(heights, depths * widths, self.radar.frame_rate_hz)
+        self._breathing_views: tuple[np.ndarray, ...] | None = None
+        self._change_power = np.zeros(self.radar.sweep.samples, np.float32)
+        self.bin_noise_power = math.inf
+        self._scale = 1.0
+
+    def push(self, frame: np.ndarray) -> maps.Heatmaps:
+        self.update(frame)
+        return self.heatmaps()
+
+    def update(self, frame: np.ndarray) -> None:
+        frame = as_complex(frame, self.radar)
+        if not self.frame_count:
+            self._take_reference(frame if self.background is None else self.background)
+        sweeps = self._condition(frame)
+        profiles = scipy.fft.fft(sweeps)
+        self.frame_count += 1
+        if self.frame_count > 1:
+            self._update_noise(profiles)
+        corrections = self._stabiliser.corrections(profiles, self.bin_noise_power)
+        self.profiles = profiles
+        sweeps *= corrections
+        sweeps -= self._reference
+        volume = self._form_volume(sweeps)
+        self._motion.update(volume)
+        if self._breathing.update(volume):
+            self._breathing_views = None
+
+    def heatmaps(self) -> maps.Heatmaps:
+        tx, rx, _ = self.radar.frame_shape
+        scale = 1 / (tx * rx * self.bin_noise_power)
+        shape = self.grid.volume_shape
+        views = project(self._motion.powers.reshape(-1, *shape), scale, self._heights_m)
+        if self.background is None:
+            # Nothing is known about what stands still.
+            for view in views:
+                view[: POWERS.index("dynamic")] = 0
+        if self._breathing_views is None:
+            powers = self._breathing.powers.reshape(-1, *shape)
+            self._breathing_views = project(powers, scale, self._heights_m)
+        top, height_m, spread_m, side = map(
+            np.concatenate, zip(views, self._breathing_views, strict=True)
+        )
+        doppler = self._motion.doppler.reshape(shape).mean(axis=0) * scale
+        doppler = np.clip(doppler / (top[POWERS.index("dynamic")] + 1), -1, 1)
+        breathing, one_map = self._breathing, (1, *shape[1:])
+        horizontal = [
+            decibels(top),
+            decibels(breathing.line_power * scale).reshape(one_map),
+            height_m[_HEIGHTS],
+            spread_m[_SPREADS],
+            doppler[None],
+            breathing.quality.reshape(one_map),
+            breathing.rate_bpm.reshape(one_map),
+        ]
+        noise_power = self.bin_noise_power / self._window_gain if self.frame_count > 1 else 0
+        return maps.Heatmaps(
+            grid=self.grid,
+            horizontal=np.concatenate(horizontal, dtype=np.float32),
+            vertical=decibels(side),
+            frame_count=self.frame_count,
+            age_s=self.frame_count / self.radar.frame_rate_hz,
+            noise_floor=math.sqrt(noise_power) / self._scale,
+            has_background=self.background is not None,
+        )
+
+    def _take_reference(self, frame: np.ndarray) -> None:
+        self._scale = 1 / (float(np.linalg.norm(frame.astype(np.complex128))) or 1.0)
+        self._scale *= math.sqrt(frame.size)
+        self._scaled_weights = self._weights * np.float32(self._scale)
+        self._reference = self._condition(frame)
+        self._stabiliser.set_reference(scipy.fft.fft(self._reference))
+
+    def _condition(self, frame: np.ndarray) -> np.ndarray:
+        return (frame if self.radar.sweep.phase_sign > 0 else frame.conj()) * self._scaled_weights
+
+    def _update_noise(self, profiles: np.ndarray) -> None:
+        """Many range bins hold nothing that moves, so the change in the quieter ones is noise."""
+        change = (profiles - self.profiles).view(np.float32).reshape(-1, 2 * profiles.shape[-1])
+        squares = np.einsum("cb,cb->b", change, change)
+        power = (squares[::2] + squares[1::2]) / (2 * len(change))
+        gain = running_gain(self.frame_count - 1, 1 / self.radar.frame_rate_hz, NOISE_S)
+        self._change_power += gain * (power - self._change_power)
+        quarter = len(power) // 4
+        quiet = float(np.partition(self._change_power, quarter)[quarter])
+        self.bin_noise_power = max(quiet, MIN_SAMPLE_NOISE_POWER * self._window_gain)

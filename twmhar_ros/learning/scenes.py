@@ -1,0 +1,132 @@
+"""Random scenarios: wide ones to train on, and the named cases that are scored."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from twmhar_ros.radar.description import Radar
+from twmhar_ros.simulation.scenario import Hardware, Person, Room, Scenario, Split, Step, TrueWall
+from twmhar_ros.skeleton import ACTIVITIES
+
+RESTING = ("standing", "sitting", "lying")
+MOVING = ("walking", "crawling", "waving")
+# Standing, sitting and waving are the hard ones to tell apart, so training sees more of them.
+TRAINING_CHANCES = (0.24, 0.11, 0.25, 0.12, 0.08, 0.2)
+HEAD_COUNT_CHANCES = (0.03, 0.1, 0.17, 0.27, 0.2, 0.14, 0.09)
+LONG_SCENE_SHARE = 0.16
+# Distinct streams of seeds, so that no scored scene was ever trained on.
+_STREAMS = {"train": 0, "validation": 1, "test": 2}
+
+
+def training_scenario(radar: Radar, motion_folder: Path | None, index: int) -> Scenario:
+    rng = np.random.default_rng([_STREAMS["train"], index])
+    long = rng.random() < LONG_SCENE_SHARE
+    duration_s = rng.uniform(10, 26) if long else rng.uniform(2.8, 6)
+    head_count = rng.choice(len(HEAD_COUNT_CHANCES), p=HEAD_COUNT_CHANCES) * (rng.random() > 0.08 * long)
+    people = [_training_person(rng, motion_folder, duration_s, long) for _ in range(head_count)]
+    if rng.random() < 0.08:
+        # Someone who was there for the background and has gone.
+        people.append(Person(script=(_step(rng, RESTING),), in_background=True, leaves_s=0))
+    (near_m, far_m), (right_m, left_m) = radar.area.x_m, radar.area.y_m
+    room: dict[str, Any] = {}
+    if rng.random() < 0.15:
+        inset_m = (left_m - right_m) * rng.uniform(0, 0.22, 2)
+        room["y_m"] = right_m + inset_m[0], left_m - inset_m[1]
+    if rng.random() < 0.15:
+        room["depth_m"] = near_m + (far_m - near_m) * rng.uniform(0.4, 1)
+    return Scenario(
+        seed=int(rng.integers(2**62)),
+        duration_s=duration_s,
+        radar=radar,
+        background_frames=int(rng.choice([10, 20, 40, 40, 100])),
+        people=tuple(people),
+        room=Room(
+            bounce=rng.uniform(0.3, 1.25),
+            fans=int(rng.random() < (0.25 if head_count else 0.6)),
+            moved_furniture=int(rng.random() < 0.06),
+            **room,
+        ),
+        wall=TrueWall(
+            loss_db=rng.uniform(4, 28) if radar.wall else 0,
+            mismatch=rng.choice([0.05, 0.15, 0.36], p=[0.3, 0.4, 0.3]),
+        ),
+        hardware=Hardware(
+            snr_db=rng.uniform(44, 57),
+            gain_error_db=rng.uniform(0, 2) * rng.random() ** 0.5,
+            phase_error_deg=rng.uniform(0, 15) * rng.random() ** 0.5,
+        ),
+    )
+
+
+def _step(rng: np.random.Generator, activities: tuple[str, ...], **values: Any) -> Step:
+    return Step(activity=rng.choice(activities), **values)
+
+
+def _training_person(
+    rng: np.random.Generator, motion_folder: Path | None, duration_s: float, long: bool
+) -> Person:
+    folder = motion_folder if rng.random() < 0.6 else None
+    kind = rng.random()
+    if kind < (0.25 if long else 0.04):
+        script = []
+        for _ in range(4):
+            activity = rng.choice([*ACTIVITIES, "walking", "falling"])
+            still = activity not in MOVING and rng.random() < 0.5
+            seconds = rng.uniform(0.5, max(1, duration_s / 2))
+            script.append(Step(activity=activity, duration_s=seconds, still=still))
+        person = Person(script=tuple(script))
+    elif kind < (0.78 if long else 0.18):
+        person = Person(script=(_step(rng, RESTING, still=True),), motion_folder=folder)
+    else:
+        step = Step(activity=rng.choice(ACTIVITIES, p=TRAINING_CHANCES))
+        person = Person(script=(step,), motion_folder=folder)
+    changes: dict[str, Any] = {"in_background": rng.random() < 0.04}
+    if rng.random() < (0.15 if long else 0.03):
+        changes[str(rng.choice(["enters_s", "leaves_s"], p=[0.3, 0.7]))] = rng.uniform(0.1, 0.8) * duration_s
+    if rng.random() < 0.05:
+        changes["height_m"] = rng.uniform(1.2, 2.05)
+    return person.model_copy(update=changes)
+
+
+@dataclass(frozen=True)
+class Case:
+    """A kind of scene to score."""
+
+    head_counts: tuple[int, ...]
+    activities: tuple[str, ...]
+    duration_s: float
+    scored_from_s: float
+    background: bool = False
+    still: bool = False
+    fan_chance: float = 0.0
+    wall_mismatch: float = 0.15
+
+
+CASES = {
+    "background": Case((1, 2, 3), ACTIVITIES, 6, 2, background=True),
+    "crowd": Case((4, 5, 6), ACTIVITIES, 6, 2, background=True),
+    "moving": Case((1, 2, 3), MOVING, 7, 3, wall_mismatch=1 / 3),
+    "motionless": Case((1, 2, 3), RESTING, 24, 20, still=True, wall_mismatch=1 / 3),
+    "empty": Case((0,), (), 30, 5, fan_chance=0.5),
+}
+
+
+def scored_scenario(
+    case: Case, radar: Radar, motion_folder: Path | None, split: Split, index: int
+) -> Scenario:
+    rng = np.random.default_rng([_STREAMS[split], index, 1])
+    people = tuple(
+        Person(script=(_step(rng, case.activities, still=case.still),), motion_folder=motion_folder, split=split)
+        for _ in range(case.head_counts[index % len(case.head_counts)])
+    )
+    return Scenario(
+        seed=int(rng.integers(2**62)),
+        duration_s=case.duration_s,
+        radar=radar,
+        background_frames=40 * case.background,
+        people=people,
+        room=Room(fans=int(rng.random() < case.fan_chance)),
+        wall=TrueWall(mismatch=case.wall_mismatch),
+    )

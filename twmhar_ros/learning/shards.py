@@ -1,0 +1,80 @@
+"""A data set on disk: labelled heatmaps, one byte a value, in memory-mapped shards."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from twmhar_ros.files import atomically
+from twmhar_ros.imaging.grid import Grid
+from twmhar_ros.imaging.heatmaps import FLOOR_DB, HORIZONTAL_MAPS, VERTICAL_MAPS, Heatmaps
+from twmhar_ros.radar.description import Radar
+from twmhar_ros.settings import Settings
+from twmhar_ros.simulation.scenario import MAX_PEOPLE
+from twmhar_ros.skeleton import JOINTS
+
+CEILING_DB = 95.0
+LABEL_TYPE = np.dtype([
+    ("starts_scene", bool),
+    ("age_s", np.float32),
+    ("has_background", bool),
+    ("keypoints_m", np.float32, (MAX_PEOPLE, len(JOINTS), 3)),  # NaN where there is nobody
+    ("activities", np.int8, MAX_PEOPLE),  # negative where not known
+])  # fmt: skip
+
+
+class DataSetInfo(Settings):
+    radar: Radar
+    grid: Grid
+    activities: tuple[str, ...]
+    stride_frames: int
+    origin: str
+
+
+@dataclass(frozen=True)
+class Example:
+    heatmaps: Heatmaps
+    keypoints_m: np.ndarray
+    activities: np.ndarray
+
+
+def byte_scale(names: Sequence[str], grid: Grid) -> tuple[np.ndarray, np.ndarray]:
+    """Each map's value at byte 0, and its step, shaped `[maps, 1, 1]`."""
+    spans = {"doppler": (-1, 1), "breathing_quality": (0, 1), "breathing_rate_bpm": (0, 51)}
+    heights_m = min(0, grid.area.z_m[0]), max(grid.area.z_m[1], grid.size_m[2])
+    low, high = np.array(
+        [spans.get(name, heights_m if name.endswith("_m") else (FLOOR_DB, CEILING_DB)) for name in names],
+        np.float32,
+    ).T[..., None, None]
+    return low, (high - low) / 255
+
+
+def write_shard(folder: Path, grid: Grid, scenes: Iterable[Iterable[Example]]) -> None:
+    scales = {"horizontal": byte_scale(HORIZONTAL_MAPS, grid), "vertical": byte_scale(VERTICAL_MAPS, grid)}
+    views: dict[str, list[np.ndarray]] = {view: [] for view in scales}
+    labels = []
+    for scene in scenes:
+        for position, example in enumerate(scene):
+            for view, (low, step) in scales.items():
+                values = np.rint((getattr(example.heatmaps, view) - low) / step)
+                views[view].append(values.clip(0, 255).astype(np.uint8))
+            label, people = np.zeros((), LABEL_TYPE), len(example.activities)
+            label["starts_scene"], label["age_s"] = position == 0, example.heatmaps.age_s
+            label["has_background"] = example.heatmaps.has_background
+            label["keypoints_m"][people:] = np.nan
+            label["keypoints_m"][:people] = example.keypoints_m
+            label["activities"][:people] = example.activities
+            labels.append(label)
+    with atomically(folder) as partial:
+        partial.mkdir()
+        for name, rows in {**views, "labels": labels}.items():
+            np.save(partial / f"{name}.npy", np.stack(rows))
+
+
+class Shard:
+    def __init__(self, folder: Path) -> None:
+        self.horizontal, self.vertical, self.labels = (
+            np.load(folder / f"{name}.npy", mmap_mode="r") for name in ("horizontal", "vertical", "labels")
+        )
+        self.scene_bounds = np.append(np.flatnonzero(self.labels["starts_scene"]), len(self.labels))

@@ -1,0 +1,43 @@
+"""Fills a data set with simulated scenes."""
+
+import functools
+import math
+from collections.abc import Iterator
+from pathlib import Path
+
+from twmhar_ros.imaging.grid import Grid
+from twmhar_ros.imaging.imager import Imager
+from twmhar_ros.learning.scenes import training_scenario
+from twmhar_ros.learning.shards import DataSetInfo, Example, write_shard
+from twmhar_ros.radar.description import Radar
+from twmhar_ros.simulation.simulator import Simulator
+
+SCENES_PER_SHARD = 50
+# Ghosts from the walls arrive from a little beyond the area.
+REACH_MARGIN = 1.22
+
+
+def simulate_shard(folder: Path, info: DataSetInfo, motion_folder: Path | None, scenes: range) -> None:
+    imager = _imager(info.radar, info.grid)
+    examples = (_examples(imager, info.stride_frames, motion_folder, index) for index in scenes)
+    write_shard(folder, info.grid, examples)
+
+
+@functools.lru_cache(maxsize=1)
+def _imager(radar: Radar, grid: Grid) -> Imager:
+    """Samples that only extend the reach far past the room change no heatmap, so they are dropped."""
+    sweep = radar.sweep
+    share = REACH_MARGIN * radar.area.x_m[1] / sweep.max_range_m
+    samples = min(sweep.samples, 16 * math.ceil(share * sweep.samples / 16))
+    shorter = radar.model_copy(update={"sweep": sweep.model_copy(update={"samples": samples})})
+    return Imager(shorter, grid=grid)
+
+
+def _examples(imager: Imager, stride: int, motion_folder: Path | None, index: int) -> Iterator[Example]:
+    simulator = Simulator(training_scenario(imager.radar, motion_folder, index))
+    imager.set_background(simulator.background(averaged=True))
+    # Counting back from the last frame wastes none, and varies the phase of the slow filters.
+    for remaining, frame in zip(reversed(range(simulator.frame_count)), simulator, strict=True):
+        imager.update(frame.samples)
+        if remaining % stride == 0:
+            yield Example(imager.heatmaps(), frame.keypoints_m, frame.activities)

@@ -1,0 +1,1 @@
+"""From heatmaps to tracked people and an honest status."""

@@ -1,0 +1,1 @@
+"""The radar's description, its recordings and its live sources."""

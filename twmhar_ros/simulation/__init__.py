@@ -1,0 +1,1 @@
+"""Motion, bodies, rooms and their echoes."""

@@ -1,0 +1,153 @@
+"""Raw frames and their truth, from a scenario."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from twmhar_ros import skeleton as sk
+from twmhar_ros.simulation.body import draw_bone_lengths_m
+from twmhar_ros.simulation.crowd import Actor, Crowd
+from twmhar_ros.simulation.draws import stated_or
+from twmhar_ros.simulation.library import captured_clips
+from twmhar_ros.simulation.procedural import procedural_clips
+from twmhar_ros.simulation.receiver import Receiver
+from twmhar_ros.simulation.room import SimulatedRoom
+from twmhar_ros.simulation.scattering import BodyScattering, Breath, shadow
+from twmhar_ros.simulation.scenario import Person, Scenario, Step
+
+CHUNK_FRAMES = 16
+START_SPACING_M = 1.0
+BACKGROUND_ENDS_S = -10.0
+
+
+@dataclass(frozen=True)
+class SimulatedFrame:
+    time_s: float  # the end of the sweep
+    samples: np.ndarray  # [tx, rx, samples]
+    keypoints_m: np.ndarray  # [people, 17, 3], NaN for anyone who is not in the room
+    activities: np.ndarray  # [people], indices into ACTIVITIES or IN_TRANSITION
+
+
+class Simulator:
+    """The same scenario always gives the same frames. Iterate it once."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario, self.radar = scenario, scenario.load_radar()
+        room_rng, receiver_rng, *people_rngs = np.random.default_rng(scenario.seed).spawn(
+            2 + len(scenario.people)
+        )
+        self.room = SimulatedRoom(room_rng, scenario, self.radar)
+        self._receiver = Receiver(receiver_rng, scenario.hardware, self.radar)
+        self._antennas_m = self.radar.antennas.positions_m
+        self._centre_m = self._antennas_m.mean(axis=0)
+        self._sweep_s = self.radar.sweep.duration_s or 0.0
+        self._shadow_depth = room_rng.uniform(0.2, 0.8)
+        self._actors: list[Actor] = []
+        self._breaths: list[Breath] = []
+        self._bodies: list[BodyScattering] = []
+        for person, rng in zip(scenario.people, people_rngs, strict=True):
+            self._add_person(person, rng)
+        self._crowd = Crowd(self._actors, -self._sweep_s)
+        self._first_joints_m = self._crowd.at(np.array([-self._sweep_s]))[0]
+        self._noise_rng, self._background_rng = receiver_rng.spawn(2)
+        self._clutter: tuple[np.ndarray, np.ndarray, np.ndarray] | None = None
+
+    @property
+    def frame_count(self) -> int:
+        return max(1, round(self.scenario.duration_s * self.radar.frame_rate_hz))
+
+    @property
+    def breathing_rates_bpm(self) -> np.ndarray:
+        return np.array([breath.rate_bpm for breath in self._breaths])
+
+    def __iter__(self) -> Iterator[SimulatedFrame]:
+        return itertools.islice(self.endless(), self.frame_count)
+
+    def endless(self) -> Iterator[SimulatedFrame]:
+        for first in itertools.count(0, CHUNK_FRAMES):
+            end_s = np.arange(first, first + CHUNK_FRAMES) / self.radar.frame_rate_hz
+            time_s = np.concatenate([end_s - self._sweep_s, end_s])
+            joints_m, activities = self._crowd.at(time_s)
+            present = np.zeros((CHUNK_FRAMES, len(self._actors)), bool)
+            for index, person in enumerate(self.scenario.people):
+                leaves_s = stated_or(person.leaves_s, math.inf)
+                present[:, index] = (person.enters_s <= end_s) & (end_s < leaves_s)
+            people = self._scatterers(time_s, joints_m, np.tile(present, (2, 1)))
+            for frame, now_s in enumerate(end_s.tolist()):
+                antennas_m, near, room = self._static_echoes(now_s)
+                for index in np.flatnonzero(present[frame]):
+                    positions_m, amplitudes = people[index]
+                    start_m, end_m = positions_m[frame], positions_m[CHUNK_FRAMES + frame]
+                    room = room + self.room.echoes(antennas_m, start_m, amplitudes[frame], end_m - start_m)
+                samples = self._receiver.sample(self._noise_rng, near, room + self._fan_echoes(antennas_m, now_s), now_s)
+                keypoints_m = np.where(present[frame, :, None, None], joints_m[CHUNK_FRAMES + frame], np.nan)
+                yield SimulatedFrame(now_s, samples, keypoints_m, activities[CHUNK_FRAMES + frame])
+
+    def background(self, averaged: bool = False) -> Iterator[np.ndarray]:
+        """Frames from before the start; `averaged` draws their mean as one frame, which is quicker."""
+        count = self.scenario.background_frames
+        if not count:
+            return
+        time_s = BACKGROUND_ENDS_S - np.arange(count)[::-1] / self.radar.frame_rate_hz
+        near = self.room.near_echoes(self._antennas_m)
+        room = self.room.static_echoes(self._antennas_m, in_background=True)
+        present = np.array([[person.in_background for person in self.scenario.people]], bool)
+        people = self._scatterers(time_s[:1], self._first_joints_m, present)
+        for index in np.flatnonzero(present):
+            room += self.room.echoes(self._antennas_m, people[index][0][0], people[index][1][0])
+        for times_s in [time_s] if averaged else time_s[:, None]:
+            fans = sum(self._fan_echoes(self._antennas_m, now_s) for now_s in times_s) / len(times_s)
+            yield self._receiver.sample(self._background_rng, near, room + fans, times_s.mean(), len(times_s))
+
+    def _add_person(self, person: Person, rng: np.random.Generator) -> None:
+        height_m = stated_or(person.height_m, rng.uniform(1.5, 1.92))
+        lengths_m = draw_bone_lengths_m(rng, height_m)
+        self._breaths.append(Breath(rng, person))
+        self._bodies.append(BodyScattering(rng, person, height_m))
+        heading_rad = math.radians(stated_or(person.heading_deg, rng.uniform(0, 360)))
+        motion_rng, steering_rng = rng.spawn(2)
+        if person.motion_folder:
+            step = person.script[0] if person.script else Step(activity=rng.choice(sk.ACTIVITIES))
+            clips = captured_clips(motion_rng, person.motion_folder, person.split, step, lengths_m)
+        else:
+            clips = procedural_clips(motion_rng, person.script, lengths_m)
+        position = complex(*person.position_m) if person.position_m else self._free_place(rng)
+        self._actors.append(Actor(steering_rng, clips, self.room.floor, position, heading_rad))
+
+    def _free_place(self, rng: np.random.Generator) -> complex:
+        taken = [actor.position for actor in self._actors]
+        taken += [complex(*person.position_m) for person in self.scenario.people if person.position_m]
+        return max(
+            (self.room.floor.draw(rng) for _ in range(30)),
+            key=lambda place: min([START_SPACING_M, *(abs(place - other) for other in taken)]),
+        )
+
+    def _scatterers(
+        self, time_s: np.ndarray, joints_m: np.ndarray, present: np.ndarray
+    ) -> list[tuple[np.ndarray, np.ndarray]]:
+        people = []
+        for index, (body, breath) in enumerate(zip(self._bodies, self._breaths, strict=True)):
+            positions_m, amplitudes = body(joints_m[:, index], breath.displacement_m(time_s), self._centre_m)
+            for other in range(len(self._bodies)):
+                if other != index:
+                    left = shadow(positions_m, joints_m[:, other, sk.SPINE], self._centre_m, self._shadow_depth)
+                    amplitudes *= np.where(present[:, other, None], left, 1)
+            people.append((np.ascontiguousarray(positions_m), np.ascontiguousarray(amplitudes)))
+        return people
+
+    def _static_echoes(self, time_s: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Where the antennas are, and the near and the room's echoes from there."""
+        antennas_m = self._antennas_m
+        for move in self.scenario.sensor_moves:
+            progress = min(max((time_s - move.start_s) / move.duration_s, 0), 1)
+            antennas_m = antennas_m + np.multiply(move.by_m, progress)
+        if self._clutter is None or not np.array_equal(self._clutter[0], antennas_m):
+            room = self.room.static_echoes(antennas_m, in_background=False)
+            self._clutter = antennas_m, self.room.near_echoes(antennas_m), room
+        return self._clutter
+
+    def _fan_echoes(self, antennas_m: np.ndarray, time_s: float) -> np.ndarray | int:
+        return sum(self.room.echoes(antennas_m, fan.positions_m(time_s), fan.amplitudes) for fan in self.room.fans)

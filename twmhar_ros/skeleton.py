@@ -1,0 +1,20 @@
+"""The joints and activities that every part of the system shares."""
+
+JOINTS = (
+    "pelvis", "right_hip", "right_knee", "right_ankle", "left_hip", "left_knee", "left_ankle",
+    "spine", "thorax", "neck", "head",
+    "left_shoulder", "left_elbow", "left_wrist", "right_shoulder", "right_elbow", "right_wrist",
+)  # fmt: skip
+(
+    PELVIS, RIGHT_HIP, RIGHT_KNEE, RIGHT_ANKLE, LEFT_HIP, LEFT_KNEE, LEFT_ANKLE,
+    SPINE, THORAX, NECK, HEAD,
+    LEFT_SHOULDER, LEFT_ELBOW, LEFT_WRIST, RIGHT_SHOULDER, RIGHT_ELBOW, RIGHT_WRIST,
+) = range(len(JOINTS))  # fmt: skip
+
+# A parent always comes before its children.
+PARENTS = (0, 0, 1, 2, 0, 4, 5, 0, 7, 8, 9, 8, 11, 12, 8, 14, 15)
+BONES = tuple((parent, child) for child, parent in enumerate(PARENTS) if child != PELVIS)
+MIRRORED_JOINTS = (0, 4, 5, 6, 1, 2, 3, 7, 8, 9, 10, 14, 15, 16, 11, 12, 13)
+
+ACTIVITIES = ("standing", "walking", "sitting", "lying", "crawling", "waving")
+UNKNOWN = "unknown"
