@@ -17,7 +17,7 @@ from twmhar_ros.imaging.motion import POWERS, MotionFilters
 from twmhar_ros.imaging.projection import decibels, project
 from twmhar_ros.imaging.stabiliser import Stabiliser
 from twmhar_ros.radar.description import Radar
-from twmhar_ros.radar.frames import as_complex
+from twmhar_ros.radar.frames import as_complex, mean_frame
 
 METHODS = {"backprojection": BackProjection, "fourier": FourierImaging}
 NOISE_S = 2.0
@@ -45,15 +45,7 @@ class Imager:
 
     def set_background(self, frames: Iterable[np.ndarray] | None) -> None:
         """Takes frames of the empty room, or None to do without, and starts afresh."""
-        self.background: np.ndarray | None = None
-        if frames is not None:
-            total, count = np.zeros(self.radar.frame_shape, np.complex128), 0
-            for frame in frames:
-                total += as_complex(frame, self.radar)
-                count += 1
-            if not count or not np.isfinite(total).all() or not total.any():
-                raise InputError("the background is empty, all zeros, or holds NaN or infinity")
-            self.background = (total / count).astype(np.complex64)
+        self.background = None if frames is None else mean_frame(frames, self.radar)
         self.restart()
 
     def restart(self) -> None:
@@ -71,23 +63,26 @@ class Imager:
         self.update(frame)
         return self.heatmaps()
 
-    def update(self, frame: np.ndarray) -> None:
+    def update(self, frame: np.ndarray, skipped: int = 0) -> None:
+        """`skipped` frames were lost just before this one."""
         frame = as_complex(frame, self.radar)
         if not self.frame_count:
             self._take_reference(frame if self.background is None else self.background)
         sweeps = self._condition(frame)
         profiles = scipy.fft.fft(sweeps)
-        self.frame_count += 1
+        self.frame_count += 1 + skipped
         if self.frame_count > 1:
             self._update_noise(profiles)
-        corrections = self._stabiliser.corrections(profiles, self.bin_noise_power)
         self.profiles = profiles
-        sweeps *= corrections
+        self.corrections = self._stabiliser.corrections(profiles, self.bin_noise_power)
+        sweeps *= self.corrections
         sweeps -= self._reference
         volume = self._form_volume(sweeps)
         self._motion.update(volume)
-        if self._breathing.update(volume):
-            self._breathing_views = None
+        # Breathing rates need an unbroken time base, so this frame stands in for the lost ones.
+        for _ in range(1 + skipped):
+            if self._breathing.update(volume):
+                self._breathing_views = None
 
     def heatmaps(self) -> maps.Heatmaps:
         tx, rx, _ = self.radar.frame_shape
@@ -132,7 +127,8 @@ class Imager:
         self._scale *= math.sqrt(frame.size)
         self._scaled_weights = self._weights * np.float32(self._scale)
         self._reference = self._condition(frame)
-        self._stabiliser.set_reference(scipy.fft.fft(self._reference))
+        self.reference_profiles = scipy.fft.fft(self._reference)
+        self._stabiliser.set_reference(self.reference_profiles)
 
     def _condition(self, frame: np.ndarray) -> np.ndarray:
         return (frame if self.radar.sweep.phase_sign > 0 else frame.conj()) * self._scaled_weights

@@ -1,9 +1,18 @@
 """The forms in which raw samples are stored, and the one form in which they are processed."""
 
+from collections.abc import Iterable
+from dataclasses import dataclass
+
 import numpy as np
 
 from twmhar_ros.errors import InputError
 from twmhar_ros.radar.description import Radar
+
+
+@dataclass(frozen=True)
+class Frame:
+    sequence: int  # counts the radar's frames, so a gap means that frames were lost
+    samples: np.ndarray
 
 
 def check_frame_form(shape: tuple[int, ...], dtype: np.dtype, radar: Radar) -> None:
@@ -12,8 +21,6 @@ def check_frame_form(shape: tuple[int, ...], dtype: np.dtype, radar: Radar) -> N
     real = radar.sweep.sample_type == "real"
     if dtype.kind not in "cfiu":
         raise InputError(f"samples must be numbers, not {dtype}")
-    if real and dtype.kind == "c":
-        raise InputError("the samples are complex, but sweep.sample_type is real")
     needs_pairs = not real and dtype.kind != "c"
     if shape == ((*expected, 2) if needs_pairs else expected):
         return
@@ -34,3 +41,14 @@ def as_complex(frame: np.ndarray, radar: Radar) -> np.ndarray:
     if frame.ndim == 4:
         return np.ascontiguousarray(frame, np.float32).view(np.complex64)[..., 0]
     return np.ascontiguousarray(frame, np.complex64)
+
+
+def mean_frame(frames: Iterable[np.ndarray], radar: Radar) -> np.ndarray:
+    """Frames of the empty room, averaged into a background."""
+    total, count = np.zeros(radar.frame_shape, np.complex128), 0
+    for frame in frames:
+        total += as_complex(frame, radar)
+        count += 1
+    if not np.isfinite(total).all() or not total.any():
+        raise InputError("the background is empty, all zeros, or holds NaN or infinity")
+    return (total / count).astype(np.complex64)

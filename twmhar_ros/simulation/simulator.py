@@ -30,6 +30,10 @@ class SimulatedFrame:
     keypoints_m: np.ndarray  # [people, 17, 3], NaN for anyone who is not in the room
     activities: np.ndarray  # [people], indices into ACTIVITIES or IN_TRANSITION
 
+    @property
+    def activity_names(self) -> list[str | None]:
+        return [sk.ACTIVITIES[index] if index >= 0 else None for index in self.activities]
+
 
 class Simulator:
     """The same scenario always gives the same frames. Iterate it once."""

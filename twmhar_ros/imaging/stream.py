@@ -1,0 +1,148 @@
+"""Heatmaps from frames as they really come: lost, broken, or taken while the sensor moved."""
+
+import dataclasses
+from collections import deque
+from collections.abc import Iterable
+
+import numpy as np
+
+from twmhar_ros.errors import InputError
+from twmhar_ros.imaging.health import SATURATED, EchoHealth, is_saturated
+from twmhar_ros.imaging.heatmaps import Heatmaps
+from twmhar_ros.imaging.imager import Imager
+from twmhar_ros.imaging.movement import MovementDetector
+from twmhar_ros.radar.description import Radar
+from twmhar_ros.radar.frames import as_complex
+
+# The filters ride out a gap or a fault this long. After a longer one they start afresh.
+MAX_GAP_S = 1.0
+LOSS_WINDOW_S = 2.0
+MAX_LOST_SHARE = 0.1
+PARKED_AFTER_S = 1.0
+FAULT_HOLD_S = 0.5
+# Far past any converter's range, and the squares of larger values overflow.
+MAX_SAMPLE = 1e15
+
+
+class HeatmapStream:
+    def __init__(
+        self, radar: Radar, background: Iterable[np.ndarray] | None = None, method: str = "backprojection"
+    ) -> None:
+        self.radar = radar
+        self.imager = Imager(radar, method)
+        self.lost_frames = 0
+        self._resets = -1
+        self._sequence: int | None = None
+        self._last_frame: np.ndarray | None = None
+        self._recently_lost: deque[bool] = deque(maxlen=self._frames_in(LOSS_WINDOW_S))
+        self._moving_frames = self._faulty_frames = self._held_frames = self._unused_frames = 0
+        self._held_faults: list[str] = []
+        self._captured: list[np.ndarray] = []
+        self.frames_to_capture = 0
+        self.set_background(background)
+
+    def set_background(self, frames: Iterable[np.ndarray] | None) -> None:
+        self.imager.set_background(frames)
+        self.restart()
+
+    def capture_background(self, duration_s: float) -> None:
+        """Averages the next frames into a background. A fault or a move starts the count again."""
+        self._captured, self.frames_to_capture = [], self._frames_in(duration_s)
+
+    def restart(self) -> None:
+        self.imager.restart()
+        self._resets += 1
+        self._health, self._movement = EchoHealth(self.radar), MovementDetector(self.radar)
+        self._faulty_frames = self._unused_frames = 0
+
+    def report_movement(self) -> None:
+        """The sensor is moving, so the background is of another place."""
+        self._moving_frames = self._frames_in(PARKED_AFTER_S)
+
+    def push(self, frame: np.ndarray, sequence: int | None = None) -> Heatmaps:
+        """`sequence` counts the radar's frames, lost ones included. Never raises for a bad frame."""
+        self._count_lost(sequence)
+        try:
+            faults = self._take(self._usable(frame))
+        except InputError as error:
+            faults = [str(error)]
+            self._lose(1)
+        if sum(self._recently_lost) > MAX_LOST_SHARE * self._frames_in(LOSS_WINDOW_S):
+            faults.append(f"{sum(self._recently_lost)} of the last {len(self._recently_lost)} frames were lost")
+        moving = self._moving_frames > 0
+        heatmaps = dataclasses.replace(
+            self.imager.heatmaps(), resets=self._resets, sensor_moving=moving, faults=tuple(faults)
+        )
+        if moving:
+            self._moving_frames -= 1
+            if not self._moving_frames:
+                self.set_background(None)
+        return heatmaps
+
+    def _frames_in(self, duration_s: float) -> int:
+        return max(1, round(duration_s * self.radar.frame_rate_hz))
+
+    def _count_lost(self, sequence: int | None) -> None:
+        previous, self._sequence = self._sequence, sequence
+        if sequence is None or previous is None:
+            return
+        if sequence < previous:
+            self.restart()
+        elif sequence > previous + 1:
+            self._lose(sequence - previous - 1)
+
+    def _lose(self, count: int) -> None:
+        self.lost_frames += count
+        self._unused_frames += count
+        self._recently_lost.extend([True] * min(count, self._frames_in(LOSS_WINDOW_S)))
+
+    def _usable(self, raw: np.ndarray) -> np.ndarray:
+        with np.errstate(over="ignore"):
+            frame = as_complex(raw, self.radar)
+        largest = np.abs(frame.view(np.float32)).max()
+        if not largest < MAX_SAMPLE:
+            raise InputError("the frame holds NaN, infinity or absurd values")
+        if not largest:
+            raise InputError("the frame is all zeros")
+        last, self._last_frame = self._last_frame, frame.copy()
+        if last is not None and np.array_equal(frame, last):
+            raise InputError("the frame repeats the last one exactly, so the source is stuck")
+        return frame
+
+    def _take(self, frame: np.ndarray) -> list[str]:
+        if self._unused_frames > self._frames_in(MAX_GAP_S):
+            self.restart()
+        imager = self.imager
+        first = not imager.frame_count
+        imager.update(frame, skipped=0 if first else self._unused_frames)
+        self._unused_frames = 0
+        self._recently_lost.append(False)
+        if first and imager.background is not None:
+            # The sensor may have been moved since the background was taken.
+            self._movement.remember(imager.reference_profiles)
+        faults = [SATURATED] * is_saturated(frame) + self._health.update(imager.profiles, imager.bin_noise_power)
+        if not faults and self._movement.update(imager.profiles, imager.corrections, imager.bin_noise_power):
+            self.report_movement()
+        if self.frames_to_capture:
+            self._capture(frame, spoiled=bool(faults or self._moving_frames))
+        return self._hold(faults)
+
+    def _hold(self, faults: list[str]) -> list[str]:
+        """Keeps a fault from flickering, and clears what a long one left in the filters."""
+        if faults:
+            self._held_faults, self._held_frames = faults, self._frames_in(FAULT_HOLD_S)
+            self._faulty_frames += 1
+        elif self._held_frames:
+            self._held_frames -= 1
+        elif self._held_faults:
+            self._held_faults = []
+            if self._faulty_frames > self._frames_in(MAX_GAP_S):
+                self.restart()
+            self._faulty_frames = 0
+        return list(self._held_faults)
+
+    def _capture(self, frame: np.ndarray, spoiled: bool) -> None:
+        self._captured = [] if spoiled else [*self._captured, frame.copy()]
+        if len(self._captured) >= self.frames_to_capture:
+            frames, self._captured, self.frames_to_capture = self._captured, [], 0
+            self.set_background(frames)

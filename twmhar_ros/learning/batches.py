@@ -1,0 +1,85 @@
+"""Draws augmented training batches from shards."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from twmhar_ros.imaging.heatmaps import HORIZONTAL_MAPS, VERTICAL_MAPS
+from twmhar_ros.learning.shards import DataSetInfo, Shard, byte_scale
+from twmhar_ros.rhacnet.network import sliding_windows
+from twmhar_ros.skeleton import MIRRORED_JOINTS, PELVIS
+
+# One set of weights serves with and without a background, so it is often hidden.
+HIDDEN_BACKGROUND_CHANCE = 0.42
+MAX_SHIFT_CELLS = 3
+_STATIC = [[i for i, name in enumerate(names) if name.startswith("static")] for names in (HORIZONTAL_MAPS, VERTICAL_MAPS)]
+
+
+class Batch(NamedTuple):
+    horizontal: Tensor
+    vertical: Tensor
+    context: Tensor
+    windows: Tensor
+    keypoints_m: Tensor
+    activities: Tensor
+
+
+class BatchSampler:
+    """A batch is several runs of frames in a row. SMN sees each frame once, and each has a loss."""
+
+    def __init__(self, info: DataSetInfo, shards: Sequence[Shard], taps: int, runs: int) -> None:
+        self._grid, self._shards, self._taps, self._runs = info.grid, shards, taps, runs
+        self._run_frames = taps + 1
+        frames = np.array([len(shard.labels) for shard in shards])
+        self._chances = frames / frames.sum()
+        self._scales = [
+            tuple(map(torch.from_numpy, byte_scale(names, info.grid))) for names in (HORIZONTAL_MAPS, VERTICAL_MAPS)
+        ]
+        antennas = info.radar.antennas
+        self._symmetric = sum(info.grid.area.y_m) == 0 and all(
+            {(x, -y, z) for x, y, z in group} == set(group) for group in (antennas.tx, antennas.rx)
+        )
+
+    def draw(self, rng: np.random.Generator) -> Batch:
+        runs = [self._draw_run(rng) for _ in range(self._runs)]
+        *views, labels = map(np.concatenate, zip(*runs, strict=True))
+        horizontal, vertical = (
+            torch.addcmul(low, torch.from_numpy(view).float(), step)
+            for view, (low, step) in zip(views, self._scales, strict=True)
+        )
+        run_of_frame = np.repeat(np.arange(len(runs)), [len(run[2]) for run in runs])
+        present = np.isfinite(labels["keypoints_m"][:, :, PELVIS, 0]).any(axis=0)
+        people = np.flatnonzero(present).max(initial=0) + 1
+        return Batch(
+            horizontal,
+            vertical,
+            torch.from_numpy(np.column_stack([labels["age_s"], labels["has_background"]])),
+            sliding_windows(torch.from_numpy(run_of_frame), self._taps),
+            torch.from_numpy(labels["keypoints_m"][:, :people].copy()),
+            torch.from_numpy(labels["activities"][:, :people].astype(np.int64)),
+        )
+
+    def _draw_run(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        shard = self._shards[rng.choice(len(self._shards), p=self._chances)]
+        # A run that would cross a scene's end is moved back, which favours settled filters.
+        first = int(rng.integers(len(shard.labels)))
+        scene = np.searchsorted(shard.scene_bounds, first, side="right")
+        start, end = shard.scene_bounds[scene - 1 : scene + 1]
+        first = max(start, min(first, end - self._run_frames))
+        frames = slice(first, min(first + self._run_frames, end))
+        shift = int(rng.integers(-MAX_SHIFT_CELLS, MAX_SHIFT_CELLS + 1))
+        rows = np.arange(self._grid.cells[0]) - shift
+        horizontal, vertical = (
+            np.asarray(view[frames]).take(rows, axis=2, mode="clip") for view in (shard.horizontal, shard.vertical)
+        )
+        labels = np.array(shard.labels[frames])
+        labels["keypoints_m"][..., 0] += shift * self._grid.cell_m[0]
+        if self._symmetric and rng.random() < 0.5:
+            horizontal = horizontal[..., ::-1]
+            labels["keypoints_m"] = labels["keypoints_m"][:, :, MIRRORED_JOINTS] * [1, -1, 1]
+        if rng.random() < HIDDEN_BACKGROUND_CHANCE:
+            horizontal[:, _STATIC[0]] = vertical[:, _STATIC[1]] = labels["has_background"] = 0
+        return horizontal, vertical, labels

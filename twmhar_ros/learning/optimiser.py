@@ -1,0 +1,57 @@
+"""Muon for the hidden matrices and AdamW for the rest, on one schedule."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+WARM_UP_STEPS = 150
+DECAY_SHARE = 0.6
+WEIGHT_DECAY = 0.05
+MIN_MATRIX_SIDE = 16
+
+
+def _as_matrix(weight: Tensor) -> Tensor:
+    """A view for channels-last kernels, so that an update to it reaches the kernel."""
+    return weight.permute(0, 2, 3, 1).flatten(1) if weight.ndim == 4 else weight
+
+
+class Optimiser:
+    def __init__(self, network: nn.Module, learning_rate: float) -> None:
+        self._parameters = list(network.parameters())
+        self._learning_rate = learning_rate
+        self._matrices: list[tuple[Tensor, Tensor]] = []
+        others = []
+        for parameter in self._parameters:
+            matrix = _as_matrix(parameter.detach())
+            if matrix.ndim == 2 and min(matrix.shape) >= MIN_MATRIX_SIDE:
+                assert matrix.data_ptr() == parameter.data_ptr()
+                self._matrices.append((parameter, matrix))
+            else:
+                others.append(parameter)
+        self._optimisers = (
+            torch.optim.Muon(
+                [matrix for _, matrix in self._matrices], weight_decay=WEIGHT_DECAY, adjust_lr_fn="match_rms_adamw"
+            ),
+            torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0, fused=True),
+        )
+
+    def step(self, step: int, steps: int) -> None:
+        """Applies the gradients, at a rate that warms up, holds, and falls to nothing."""
+        share = min((step + 1) / min(WARM_UP_STEPS, steps / 10), 1, (1 - step / steps) / DECAY_SHARE)
+        nn.utils.clip_grad_norm_(self._parameters, 5.0, error_if_nonfinite=True)
+        for parameter, matrix in self._matrices:
+            matrix.grad = None if parameter.grad is None else _as_matrix(parameter.grad)
+        for optimiser in self._optimisers:
+            for group in optimiser.param_groups:
+                group["lr"] = share * self._learning_rate
+            optimiser.step()
+        for parameter in self._parameters:
+            parameter.grad = None
+
+    def state_dict(self) -> list[dict[str, Any]]:
+        return [optimiser.state_dict() for optimiser in self._optimisers]
+
+    def load_state_dict(self, states: list[dict[str, Any]]) -> None:
+        for optimiser, state in zip(self._optimisers, states, strict=True):
+            optimiser.load_state_dict(state)

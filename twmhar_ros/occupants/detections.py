@@ -1,0 +1,26 @@
+"""What a detector sees in one frame, before tracking."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from twmhar_ros.imaging.heatmaps import Heatmaps
+
+
+@dataclass(frozen=True)
+class Detection:
+    probability: float
+    position_m: np.ndarray  # [3]
+    sigma_m: np.ndarray  # [3], the standard deviation of the position's error
+    activity_probabilities: np.ndarray | None = None
+    keypoints_m: np.ndarray | None = None
+
+
+class Detector(Protocol):
+    activities: tuple[str, ...]
+    uses_background: bool
+
+    def __call__(self, heatmaps: Heatmaps) -> list[Detection]: ...
+
+    def reset(self) -> None: ...

@@ -1,0 +1,44 @@
+"""The whole system with no ROS: raw frames in, people out."""
+
+import dataclasses
+import logging
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from twmhar_ros.imaging.stream import HeatmapStream
+from twmhar_ros.occupants.choice import choose_detector
+from twmhar_ros.occupants.perception import Perception, zones_from
+from twmhar_ros.occupants.results import Result
+from twmhar_ros.radar.description import Radar
+from twmhar_ros.rhacnet.weights import SHIPPED_WEIGHTS, Weights
+
+
+class Pipeline:
+    """The same two stages that the imaging and inference nodes run."""
+
+    def __init__(
+        self,
+        radar: Radar,
+        background: Iterable[np.ndarray] | None = None,
+        *,
+        weights: Weights | Path | str = SHIPPED_WEIGHTS,
+        device: str = "cpu",
+        method: str = "backprojection",
+        masked_zones_m: Sequence[float] = (),
+        simulated: bool = False,
+    ) -> None:
+        weights = weights if isinstance(weights, Weights) else Weights.load(weights)
+        zones = zones_from(masked_zones_m)
+        self.stream = HeatmapStream(radar, background, method)
+        detector, notice = choose_detector(radar, self.stream.imager.grid, weights, device)
+        if notice:
+            logging.getLogger(__name__).warning(notice)
+        self.perception = Perception(detector, zones)
+        self._simulated = simulated
+
+    def push(self, frame: np.ndarray, sequence: int | None = None) -> Result:
+        """Takes the next frame. Its heatmaps are then in `self.heatmaps`."""
+        self.heatmaps = self.stream.push(frame, sequence)
+        return dataclasses.replace(self.perception.push(self.heatmaps), simulated=self._simulated)

@@ -1,0 +1,80 @@
+"""The recording folder: `radar.yaml`, `frames.npy` and, optionally, `background.npy`."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from tokenize import TokenError
+
+import numpy as np
+
+from twmhar_ros.errors import InputError
+from twmhar_ros.radar.description import Radar
+from twmhar_ros.radar.frames import Frame, check_frame_form
+
+# Its presence marks a recording as simulated, and it says how to make the recording again.
+SCENARIO_FILE = "scenario.yaml"
+MAPPED_BYTES = 1 << 26
+
+
+class FrameFile:
+    """Frames in a `.npy` file of any size."""
+
+    def __init__(self, path: Path, radar: Radar) -> None:
+        self._path = path
+        frames = open_array(path)
+        try:
+            check_frame_form(frames.shape[1:], frames.dtype, radar)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from error
+        if not len(frames):
+            raise InputError(f"{path}: holds no frames")
+        self._count, self._chunk = len(frames), max(1, MAPPED_BYTES // frames[0].nbytes)
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __iter__(self) -> Iterator[np.ndarray]:
+        # Mapping afresh lets go of the pages already read.
+        for first in range(0, self._count, self._chunk):
+            yield from np.asarray(open_array(self._path)[first : first + self._chunk])
+
+
+def open_array(path: Path) -> np.ndarray:
+    try:
+        return np.lib.format.open_memmap(path, mode="r")
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except (ValueError, TokenError, SyntaxError, OverflowError) as error:
+        raise InputError(f"{path}: not a whole .npy array of numbers: {error}") from error
+
+
+def write_rows(path: Path, rows: Iterable[np.ndarray], count: int) -> None:
+    """Writes `count` arrays of one shape as a `.npy` file, without holding them all."""
+    rows = iter(rows)
+    first = next(rows)
+    header = np.lib.format.header_data_from_array_1_0(np.ascontiguousarray(first))
+    with open(path, "wb") as file:
+        np.lib.format.write_array_header_1_0(file, header | {"shape": (count, *first.shape)})
+        for row in itertools.chain([first], rows):
+            file.write(row.tobytes())
+
+
+class Recording:
+    live = False
+
+    def __init__(self, folder: Path | str, radar: Radar | None = None) -> None:
+        """`radar` replaces the recording's own description."""
+        folder = Path(folder)
+        if not folder.is_dir():
+            raise InputError(f"{folder}: not a recording, which is a folder with radar.yaml and frames.npy")
+        self.radar = radar or Radar.load(folder / "radar.yaml")
+        self.simulated = (folder / SCENARIO_FILE).exists()
+        self._frames = FrameFile(folder / "frames.npy", self.radar)
+        background = folder / "background.npy"
+        self.background = FrameFile(background, self.radar) if background.exists() else None
+
+    def __len__(self) -> int:
+        return len(self._frames)
+
+    def __iter__(self) -> Iterator[Frame]:
+        return itertools.starmap(Frame, enumerate(self._frames))

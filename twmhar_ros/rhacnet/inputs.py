@@ -1,0 +1,71 @@
+"""Scales heatmaps for the network, and adds contrast, place and context to them."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from twmhar_ros.imaging.grid import Grid
+from twmhar_ros.imaging.heatmaps import HORIZONTAL_MAPS, VERTICAL_MAPS
+
+POWERS = HORIZONTAL_MAPS.index("breathing") + 1
+CONTRAST_ROWS = 9
+DB_PER_NEPER = 8.686
+SETTLED_S = 20.0
+
+
+def _centre_and_scale(name: str) -> tuple[float, float]:
+    if name.endswith("_height_m"):
+        return 1.0, 0.4
+    if name.endswith("_spread_m"):
+        return 0.6, 0.25
+    special = {"doppler": (0, 0.3), "breathing_quality": (0.3, 0.25), "breathing_rate_bpm": (20, 15)}
+    return special.get(name, (5, 12))
+
+
+class InputMaps(nn.Module):
+    top_channels = len(HORIZONTAL_MAPS) + POWERS + 6
+    side_channels = 2 * len(VERTICAL_MAPS) + 2
+    centre: Tensor
+    scale: Tensor
+    top_place: Tensor
+    side_place: Tensor
+
+    def __init__(self, grid: Grid) -> None:
+        super().__init__()
+        centre, scale = torch.tensor([_centre_and_scale(name) for name in HORIZONTAL_MAPS]).T
+        x_m, y_m, z_m = (torch.from_numpy(grid.centres_m(axis)).float() for axis in range(3))
+        x_m = x_m[:, None]
+        top = [(x_m - 8) / 4, y_m / 2, torch.hypot(x_m, y_m).log() - 2, 2 * torch.atan2(y_m, x_m)]
+        constants = {
+            "centre": centre[:, None, None],
+            "scale": scale[:, None, None],
+            "top_place": torch.stack(torch.broadcast_tensors(*top)),
+            "side_place": torch.stack(torch.broadcast_tensors(x_m.abs().add(0.1).log() - 2, z_m - 1)),
+        }
+        for name, value in constants.items():
+            self.register_buffer(name, value, persistent=False)
+
+    def forward(self, horizontal: Tensor, vertical: Tensor, context: Tensor) -> tuple[Tensor, Tensor]:
+        """`context` holds each frame's age in seconds, and whether a background is in use."""
+        frames, _, depths, widths = horizontal.shape
+        settled = (context[:, 0].clamp(max=SETTLED_S) + 0.5).log() - 1.5
+        planes = torch.stack([settled, context[:, 1] - 0.5], dim=1)[..., None, None]
+        top = [
+            (horizontal - self.centre) / self.scale,
+            _contrast(horizontal[:, :POWERS]),
+            self.top_place.expand(frames, -1, -1, -1),
+            planes.expand(-1, -1, depths, widths),
+        ]
+        side = [
+            (vertical - self.centre[0]) / self.scale[0],
+            _contrast(vertical),
+            self.side_place.expand(frames, -1, -1, -1),
+        ]
+        return torch.cat(top, dim=1), torch.cat(side, dim=1)
+
+
+def _contrast(power_db: Tensor) -> Tensor:
+    """Amplitude over the strongest at about that range, which tells a peak from its sidelobes."""
+    rows_db = power_db.amax(dim=3).clamp(min=0)
+    nearby_db = functional.max_pool1d(rows_db, CONTRAST_ROWS, 1, CONTRAST_ROWS // 2)
+    return 3 * ((power_db - nearby_db[..., None]) / DB_PER_NEPER).exp() - 1

@@ -1,0 +1,75 @@
+"""The weights file: plain arrays, and a card that says what they belong to."""
+
+import zipfile
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import Field
+
+from twmhar_ros.errors import InputError
+from twmhar_ros.files import atomically
+from twmhar_ros.imaging.grid import Grid
+from twmhar_ros.radar.description import Radar
+from twmhar_ros.rhacnet.architecture import Architecture
+from twmhar_ros.settings import Settings
+
+SHIPPED_WEIGHTS = Path(__file__).parents[1] / "data" / "edge.npz"
+MAX_WEIGHTS_BYTES = 1 << 30
+ANTENNA_TOLERANCE_M = 0.02
+
+
+class Card(Settings):
+    format_version: Literal[1]
+    architecture: Architecture
+    radar: Radar
+    grid: Grid
+    activities: tuple[str, ...] = Field(min_length=1, max_length=100)
+    training_data: str
+    training_steps: int
+
+    def misfit(self, radar: Radar, grid: Grid) -> str | None:
+        """Why these weights do not suit a radar, or None. The wall and the gain may differ."""
+        own = self.radar
+        for key, theirs, ours in (
+            ("sweep.start_frequency_hz", radar.sweep.start_frequency_hz, own.sweep.start_frequency_hz),
+            ("sweep.bandwidth_hz", radar.sweep.bandwidth_hz, own.sweep.bandwidth_hz),
+            ("frame_rate_hz", radar.frame_rate_hz, own.frame_rate_hz),
+        ):
+            if abs(theirs / ours - 1) > 0.05:
+                return f"{key} is {theirs:g}, and the weights were trained for {ours:g}"
+        for key in ("tx", "rx"):
+            theirs_m, ours_m = (np.array(getattr(each.antennas, key)) for each in (radar, own))
+            gaps_m = np.linalg.norm(theirs_m[:, None] - ours_m, axis=-1)
+            if max(gaps_m.min(axis=0).max(), gaps_m.min(axis=1).max()) > ANTENNA_TOLERANCE_M:
+                return f"antennas.{key} differ from those that the weights were trained for"
+        if grid != self.grid:
+            return f"the area or grid is not the weights' own, {self.grid.model_dump(mode='json')}"
+        return None
+
+
+@dataclass(frozen=True)
+class Weights:
+    card: Card
+    arrays: dict[str, np.ndarray]
+
+    @classmethod
+    def load(cls, path: Path | str = SHIPPED_WEIGHTS) -> Self:
+        try:
+            with zipfile.ZipFile(path) as archive:
+                if sum(entry.file_size for entry in archive.infolist()) > MAX_WEIGHTS_BYTES:
+                    raise ValueError(f"larger than the limit of {MAX_WEIGHTS_BYTES} bytes")
+            with np.load(path, allow_pickle=False) as file:
+                card = str(file["card"])
+                arrays = {name: np.asarray_chkfinite(file[name], np.float32) for name in file if name != "card"}
+        except (OSError, ValueError, KeyError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
+            raise InputError(f"{path}: cannot read the weights: {error}") from error
+        return cls(Card.from_yaml(card, f"{path}: card"), arrays)
+
+    def save(self, path: Path) -> None:
+        # Half precision halves the file. Counters and variances are small, and need the range.
+        arrays = {name: array.astype(np.float16) if array.ndim > 1 else array for name, array in self.arrays.items()}
+        with atomically(path) as partial, open(partial, "wb") as file:
+            np.savez_compressed(file, card=np.array(self.card.to_yaml()), **arrays)  # type: ignore[arg-type]
