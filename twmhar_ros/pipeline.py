@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from twmhar_ros.imaging.stream import HeatmapStream
-from twmhar_ros.occupants.choice import choose_detector
+from twmhar_ros.occupants.choice import DetectorChoice
 from twmhar_ros.occupants.perception import Perception, zones_from
 from twmhar_ros.occupants.results import Result
 from twmhar_ros.radar.description import Radar
@@ -32,13 +32,15 @@ class Pipeline:
         weights = weights if isinstance(weights, Weights) else Weights.load(weights)
         zones = zones_from(masked_zones_m)
         self.stream = HeatmapStream(radar, background, method)
-        detector, notice = choose_detector(radar, self.stream.imager.grid, weights, device)
+        detector, notice = DetectorChoice(weights, device).for_radar(radar, self.stream.imager.grid)
         if notice:
             logging.getLogger(__name__).warning(notice)
         self.perception = Perception(detector, zones)
         self._simulated = simulated
 
-    def push(self, frame: np.ndarray, sequence: int | None = None) -> Result:
+    def push(
+        self, frame: np.ndarray, sequence: int | None = None, time_s: float | None = None
+    ) -> Result:
         """Takes the next frame. Its heatmaps are then in `self.heatmaps`."""
-        self.heatmaps = self.stream.push(frame, sequence)
+        self.heatmaps = self.stream.push(frame, sequence, time_s)
         return dataclasses.replace(self.perception.push(self.heatmaps), simulated=self._simulated)

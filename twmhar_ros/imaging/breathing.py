@@ -132,7 +132,11 @@ def _find_lines(
                 peak[cell] = rate if row[cell] > line_power[cell] else peak[cell]
                 line_power[cell] = max(row[cell], line_power[cell])
     for cell in range(cells):
-        below, top, above = power[peak[cell] - 1, cell], line_power[cell], power[peak[cell] + 1, cell]
+        below, top, above = (
+            power[peak[cell] - 1, cell],
+            line_power[cell],
+            power[peak[cell] + 1, cell],
+        )
         # A peak on the band's edge is the skirt of something outside it.
         inside = top >= max(below, above)
         quality[cell] = (below + top + above) / total[cell] if inside else 0

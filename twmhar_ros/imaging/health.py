@@ -36,8 +36,12 @@ class EchoHealth:
         self._radar = radar
         sweep, wall = radar.sweep, radar.wall
         range_m = np.arange(sweep.samples) * sweep.range_resolution_m
-        start_m = (wall.distance_m + wall.thickness_m * wall.permittivity**0.5 if wall else 0) + WALL_CLEARANCE_M
-        self._room = (range_m > start_m) & (range_m < min(1.25 * radar.area.x_m[1], 0.9 * sweep.max_range_m))
+        start_m = (
+            wall.distance_m + wall.thickness_m * wall.permittivity**0.5 if wall else 0
+        ) + WALL_CLEARANCE_M
+        self._room = (range_m > start_m) & (
+            range_m < min(1.25 * radar.area.x_m[1], 0.9 * sweep.max_range_m)
+        )
         # What an echo would be worth two thirds of the way into the area.
         self._spreading = (range_m[self._room] / (radar.area.x_m[1] * 2 / 3)) ** 4
         self._count = 0
@@ -56,7 +60,9 @@ class EchoHealth:
         change_power = np.einsum("trb,trb->tr", change, change) / 2
         # Noise does not correlate from frame to frame, so this is the echoes' power alone.
         lasting = np.einsum("trb,trb->b", now, before).reshape(-1, 2).sum(axis=1)
-        self._lasting += running_gain(self._count - 1, step_s, ECHO_AVERAGE_S) * (lasting - self._lasting)
+        self._lasting += running_gain(self._count - 1, step_s, ECHO_AVERAGE_S) * (
+            lasting - self._lasting
+        )
         if self._count < MIN_FRAMES:
             return []
         ratio = power / np.maximum(change_power, 1e-30)
@@ -64,10 +70,16 @@ class EchoHealth:
         if np.median(ratio) < NOISE_ONLY_RATIO and strongest_bin < 1 + 10 / np.sqrt(power.size):
             return [NO_ECHOES]
         faults = []
-        dead = (change_power == 0) & change_power.any() | (power == 0) | (ratio < NOISE_ONLY_RATIO) & (np.median(ratio) > LIVELY_RATIO)
+        dead = (
+            (change_power == 0) & change_power.any()
+            | (power == 0)
+            | (ratio < NOISE_ONLY_RATIO) & (np.median(ratio) > LIVELY_RATIO)
+        )
         if dead.any():
             tx, rx = np.argwhere(dead)[0]
-            faults.append(f"{dead.sum()} of {dead.size} channels are dead, the first at tx {tx}, rx {rx}")
+            faults.append(
+                f"{dead.sum()} of {dead.size} channels are dead, the first at tx {tx}, rx {rx}"
+            )
         if self._radar.wall and self._room.any():
             strongest = (self._lasting[self._room] * self._spreading).max() / bin_noise_power
             if strongest < 10 ** (MIN_ROOM_ECHO_DB / 10):

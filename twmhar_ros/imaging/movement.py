@@ -25,11 +25,18 @@ class MovementDetector:
 
     def remember(self, profiles: np.ndarray, correction: complex = 1) -> None:
         """Takes these profiles as the scene at rest."""
-        self._mean, self._mean_correction, self._count = profiles[..., : self._bins].copy(), correction, 1
+        self._mean, self._mean_correction, self._count = (
+            profiles[..., : self._bins].copy(),
+            correction,
+            1,
+        )
 
     def update(self, profiles: np.ndarray, corrections: np.ndarray, bin_noise_power: float) -> bool:
         """`corrections` are the stabiliser's, which can hide a move straight towards the wall."""
-        steadied, correction = profiles[..., : self._bins] * corrections, complex(corrections.mean())
+        steadied, correction = (
+            profiles[..., : self._bins] * corrections,
+            complex(corrections.mean()),
+        )
         if not self._count:
             self.remember(steadied, correction)
             return False
@@ -43,7 +50,10 @@ class MovementDetector:
         if len(strong) >= MIN_STRONG_BINS and np.ptp(strong) >= self._min_span_bins:
             turn = np.abs(np.einsum("trb,trb->b", change, mean)[strong] / energy[strong])
             moved = np.mean(turn > CHANGE_RAD) >= CHANGED_SHARE
-            moved |= self._count > 1 and abs(np.angle(correction / self._mean_correction)) > STABILISER_STEP_RAD
+            moved |= (
+                self._count > 1
+                and abs(np.angle(correction / self._mean_correction)) > STABILISER_STEP_RAD
+            )
         if moved:
             self.remember(steadied, correction)
         else:

@@ -26,13 +26,17 @@ MAX_SAMPLE = 1e15
 
 class HeatmapStream:
     def __init__(
-        self, radar: Radar, background: Iterable[np.ndarray] | None = None, method: str = "backprojection"
+        self,
+        radar: Radar,
+        background: Iterable[np.ndarray] | None = None,
+        method: str = "backprojection",
+        resets: int = 0,
     ) -> None:
         self.radar = radar
         self.imager = Imager(radar, method)
-        self.lost_frames = 0
-        self._resets = -1
+        self.resets = resets - 1
         self._sequence: int | None = None
+        self._time_s: float | None = None
         self._last_frame: np.ndarray | None = None
         self._recently_lost: deque[bool] = deque(maxlen=self._frames_in(LOSS_WINDOW_S))
         self._moving_frames = self._faulty_frames = self._held_frames = self._unused_frames = 0
@@ -51,7 +55,7 @@ class HeatmapStream:
 
     def restart(self) -> None:
         self.imager.restart()
-        self._resets += 1
+        self.resets += 1
         self._health, self._movement = EchoHealth(self.radar), MovementDetector(self.radar)
         self._faulty_frames = self._unused_frames = 0
 
@@ -59,19 +63,32 @@ class HeatmapStream:
         """The sensor is moving, so the background is of another place."""
         self._moving_frames = self._frames_in(PARKED_AFTER_S)
 
-    def push(self, frame: np.ndarray, sequence: int | None = None) -> Heatmaps:
+    def push(
+        self, frame: np.ndarray, sequence: int | None = None, time_s: float | None = None
+    ) -> Heatmaps:
         """`sequence` counts the radar's frames, lost ones included. Never raises for a bad frame."""
-        self._count_lost(sequence)
+        self._follow_clock(time_s)
         try:
-            faults = self._take(self._usable(frame))
+            frame = self._usable(frame)
         except InputError as error:
-            faults = [str(error)]
-            self._lose(1)
+            return self.reject(str(error), sequence)
+        self._count_lost(sequence)
+        return self._heatmaps(self._take(frame))
+
+    def reject(self, reason: str, sequence: int | None = None) -> Heatmaps:
+        """Counts a frame that cannot be used as lost, and gives the last heatmaps with the reason."""
+        self._count_lost(sequence)
+        self._lose(1)
+        return self._heatmaps([reason])
+
+    def _heatmaps(self, faults: list[str]) -> Heatmaps:
         if sum(self._recently_lost) > MAX_LOST_SHARE * self._frames_in(LOSS_WINDOW_S):
-            faults.append(f"{sum(self._recently_lost)} of the last {len(self._recently_lost)} frames were lost")
+            faults.append(
+                f"{sum(self._recently_lost)} of the last {len(self._recently_lost)} frames were lost"
+            )
         moving = self._moving_frames > 0
         heatmaps = dataclasses.replace(
-            self.imager.heatmaps(), resets=self._resets, sensor_moving=moving, faults=tuple(faults)
+            self.imager.heatmaps(), resets=self.resets, sensor_moving=moving, faults=tuple(faults)
         )
         if moving:
             self._moving_frames -= 1
@@ -81,6 +98,11 @@ class HeatmapStream:
 
     def _frames_in(self, duration_s: float) -> int:
         return max(1, round(duration_s * self.radar.frame_rate_hz))
+
+    def _follow_clock(self, time_s: float | None) -> None:
+        previous_s, self._time_s = self._time_s, time_s
+        if time_s is not None and previous_s is not None and abs(time_s - previous_s) > MAX_GAP_S:
+            self.restart()
 
     def _count_lost(self, sequence: int | None) -> None:
         previous, self._sequence = self._sequence, sequence
@@ -92,7 +114,6 @@ class HeatmapStream:
             self._lose(sequence - previous - 1)
 
     def _lose(self, count: int) -> None:
-        self.lost_frames += count
         self._unused_frames += count
         self._recently_lost.extend([True] * min(count, self._frames_in(LOSS_WINDOW_S)))
 
@@ -120,8 +141,12 @@ class HeatmapStream:
         if first and imager.background is not None:
             # The sensor may have been moved since the background was taken.
             self._movement.remember(imager.reference_profiles)
-        faults = [SATURATED] * is_saturated(frame) + self._health.update(imager.profiles, imager.bin_noise_power)
-        if not faults and self._movement.update(imager.profiles, imager.corrections, imager.bin_noise_power):
+        faults = [SATURATED] * is_saturated(frame) + self._health.update(
+            imager.profiles, imager.bin_noise_power
+        )
+        if not faults and self._movement.update(
+            imager.profiles, imager.corrections, imager.bin_noise_power
+        ):
             self.report_movement()
         if self.frames_to_capture:
             self._capture(frame, spoiled=bool(faults or self._moving_frames))
@@ -146,3 +171,11 @@ class HeatmapStream:
         if len(self._captured) >= self.frames_to_capture:
             frames, self._captured, self.frames_to_capture = self._captured, [], 0
             self.set_background(frames)
+
+
+def warm_up() -> None:
+    """Compiles or loads every kernel, so that no live frame waits for that."""
+    radar = Radar.default()
+    stream, rng = HeatmapStream(radar), np.random.default_rng(0)
+    for _ in range(round(3 * radar.frame_rate_hz)):
+        stream.push(rng.standard_normal((*radar.frame_shape, 2), np.float32))

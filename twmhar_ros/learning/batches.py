@@ -15,7 +15,10 @@ from twmhar_ros.skeleton import MIRRORED_JOINTS, PELVIS
 # One set of weights serves with and without a background, so it is often hidden.
 HIDDEN_BACKGROUND_CHANCE = 0.42
 MAX_SHIFT_CELLS = 3
-_STATIC = [[i for i, name in enumerate(names) if name.startswith("static")] for names in (HORIZONTAL_MAPS, VERTICAL_MAPS)]
+_STATIC = [
+    [i for i, name in enumerate(names) if name.startswith("static")]
+    for names in (HORIZONTAL_MAPS, VERTICAL_MAPS)
+]
 
 
 class Batch(NamedTuple):
@@ -33,10 +36,11 @@ class BatchSampler:
     def __init__(self, info: DataSetInfo, shards: Sequence[Shard], taps: int, runs: int) -> None:
         self._grid, self._shards, self._taps, self._runs = info.grid, shards, taps, runs
         self._run_frames = taps + 1
-        frames = np.array([len(shard.labels) for shard in shards])
+        frames = np.array([shard.frames for shard in shards])
         self._chances = frames / frames.sum()
         self._scales = [
-            tuple(map(torch.from_numpy, byte_scale(names, info.grid))) for names in (HORIZONTAL_MAPS, VERTICAL_MAPS)
+            tuple(map(torch.from_numpy, byte_scale(names, info.grid)))
+            for names in (HORIZONTAL_MAPS, VERTICAL_MAPS)
         ]
         antennas = info.radar.antennas
         self._symmetric = sum(info.grid.area.y_m) == 0 and all(
@@ -65,17 +69,15 @@ class BatchSampler:
     def _draw_run(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         shard = self._shards[rng.choice(len(self._shards), p=self._chances)]
         # A run that would cross a scene's end is moved back, which favours settled filters.
-        first = int(rng.integers(len(shard.labels)))
+        first = int(rng.integers(shard.frames))
         scene = np.searchsorted(shard.scene_bounds, first, side="right")
         start, end = shard.scene_bounds[scene - 1 : scene + 1]
         first = max(start, min(first, end - self._run_frames))
         frames = slice(first, min(first + self._run_frames, end))
         shift = int(rng.integers(-MAX_SHIFT_CELLS, MAX_SHIFT_CELLS + 1))
         rows = np.arange(self._grid.cells[0]) - shift
-        horizontal, vertical = (
-            np.asarray(view[frames]).take(rows, axis=2, mode="clip") for view in (shard.horizontal, shard.vertical)
-        )
-        labels = np.array(shard.labels[frames])
+        *views, labels = shard.read(frames)
+        horizontal, vertical = (view.take(rows, axis=2, mode="clip") for view in views)
         labels["keypoints_m"][..., 0] += shift * self._grid.cell_m[0]
         if self._symmetric and rng.random() < 0.5:
             horizontal = horizontal[..., ::-1]

@@ -31,14 +31,18 @@ class Optimiser:
                 others.append(parameter)
         self._optimisers = (
             torch.optim.Muon(
-                [matrix for _, matrix in self._matrices], weight_decay=WEIGHT_DECAY, adjust_lr_fn="match_rms_adamw"
+                [matrix for _, matrix in self._matrices],
+                weight_decay=WEIGHT_DECAY,
+                adjust_lr_fn="match_rms_adamw",
             ),
             torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0, fused=True),
         )
 
     def step(self, step: int, steps: int) -> None:
         """Applies the gradients, at a rate that warms up, holds, and falls to nothing."""
-        share = min((step + 1) / min(WARM_UP_STEPS, steps / 10), 1, (1 - step / steps) / DECAY_SHARE)
+        share = min(
+            (step + 1) / min(WARM_UP_STEPS, steps / 10), 1, (1 - step / steps) / DECAY_SHARE
+        )
         nn.utils.clip_grad_norm_(self._parameters, 5.0, error_if_nonfinite=True)
         for parameter, matrix in self._matrices:
             matrix.grad = None if parameter.grad is None else _as_matrix(parameter.grad)

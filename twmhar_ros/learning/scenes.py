@@ -24,7 +24,9 @@ def training_scenario(radar: Radar, motion_folder: Path | None, index: int) -> S
     rng = np.random.default_rng([_STREAMS["train"], index])
     long = rng.random() < LONG_SCENE_SHARE
     duration_s = rng.uniform(10, 26) if long else rng.uniform(2.8, 6)
-    head_count = rng.choice(len(HEAD_COUNT_CHANCES), p=HEAD_COUNT_CHANCES) * (rng.random() > 0.08 * long)
+    head_count = rng.choice(len(HEAD_COUNT_CHANCES), p=HEAD_COUNT_CHANCES) * (
+        rng.random() > 0.08 * long
+    )
     people = [_training_person(rng, motion_folder, duration_s, long) for _ in range(head_count)]
     if rng.random() < 0.08:
         # Someone who was there for the background and has gone.
@@ -84,7 +86,9 @@ def _training_person(
         person = Person(script=(step,), motion_folder=folder)
     changes: dict[str, Any] = {"in_background": rng.random() < 0.04}
     if rng.random() < (0.15 if long else 0.03):
-        changes[str(rng.choice(["enters_s", "leaves_s"], p=[0.3, 0.7]))] = rng.uniform(0.1, 0.8) * duration_s
+        changes[str(rng.choice(["enters_s", "leaves_s"], p=[0.3, 0.7]))] = (
+            rng.uniform(0.1, 0.8) * duration_s
+        )
     if rng.random() < 0.05:
         changes["height_m"] = rng.uniform(1.2, 2.05)
     return person.model_copy(update=changes)
@@ -118,7 +122,11 @@ def scored_scenario(
 ) -> Scenario:
     rng = np.random.default_rng([_STREAMS[split], index, 1])
     people = tuple(
-        Person(script=(_step(rng, case.activities, still=case.still),), motion_folder=motion_folder, split=split)
+        Person(
+            script=(_step(rng, case.activities, still=case.still),),
+            motion_folder=motion_folder,
+            split=split,
+        )
         for _ in range(case.head_counts[index % len(case.head_counts)])
     )
     return Scenario(

@@ -29,7 +29,9 @@ def match_on_floor(true_m: np.ndarray, found_m: np.ndarray) -> list[tuple[int, i
     distance_m = np.linalg.norm(true_m[:, None, :2] - found_m[:, :2], axis=-1)
     near = distance_m <= MATCH_M
     pairs = linear_sum_assignment(np.where(near, distance_m, 1e6))
-    return [(int(true), int(found)) for true, found in zip(*pairs, strict=True) if near[true, found]]
+    return [
+        (int(true), int(found)) for true, found in zip(*pairs, strict=True) if near[true, found]
+    ]
 
 
 @dataclass
@@ -47,11 +49,19 @@ class SceneScore:
     false_ids: set[int] = field(default_factory=set)
     _ids: dict[int, int] = field(default_factory=dict)
 
-    def add(self, time_s: float, result: Result, keypoints_m: np.ndarray, activities: Sequence[str | None]) -> None:
+    def add(
+        self,
+        time_s: float,
+        result: Result,
+        keypoints_m: np.ndarray,
+        activities: Sequence[str | None],
+    ) -> None:
         """Absent people are NaN in `keypoints_m`, and an activity of None is not scored."""
         present = np.flatnonzero(np.isfinite(keypoints_m[:, PELVIS, 0]))
         self.occupied |= bool(len(present))
-        self.wrongly_clear |= bool(len(present)) and result.status == Status.OK and not result.occupants
+        self.wrongly_clear |= (
+            bool(len(present)) and result.status == Status.OK and not result.occupants
+        )
         if time_s < self.scored_from_s - 1e-9:
             return
         self.frames += 1
@@ -60,26 +70,44 @@ class SceneScore:
         pairs = match_on_floor(keypoints_m[present, PELVIS], found_m)
         matched = {int(present[true]): result.occupants[found] for true, found in pairs}
         self.false_frames += len(result.occupants) - len(matched)
-        self.false_ids |= {each.id for each in result.occupants} - {each.id for each in matched.values()}
+        self.false_ids |= {each.id for each in result.occupants} - {
+            each.id for each in matched.values()
+        }
         for person in present.tolist():
-            self._add_person(person, keypoints_m[person], activities[person], matched.get(person), len(present))
+            self._add_person(
+                person, keypoints_m[person], activities[person], matched.get(person), len(present)
+            )
 
     def _add_person(
-        self, person: int, true_m: np.ndarray, activity: str | None, occupant: Occupant | None, head_count: int
+        self,
+        person: int,
+        true_m: np.ndarray,
+        activity: str | None,
+        occupant: Occupant | None,
+        head_count: int,
     ) -> None:
         verdict, errors = (MISSED, np.nan), (np.nan, np.nan, np.nan)
         if occupant:
             self.id_switches += self._ids.get(person, occupant.id) != occupant.id
             self._ids[person] = occupant.id
             rate_bpm, keypoints_m = occupant.breathing_rate_bpm, occupant.keypoints_m
-            verdict = occupant.activity, occupant.activity_probabilities.get(occupant.activity, np.nan)
+            verdict = (
+                occupant.activity,
+                occupant.activity_probabilities.get(occupant.activity, np.nan),
+            )
             errors = (
                 float(np.linalg.norm((occupant.position_m - true_m[PELVIS])[:2])),
-                np.nan if keypoints_m is None else np.nanmean(np.linalg.norm(keypoints_m - true_m, axis=1)),
-                NULL_RATE_ERROR_BPM if rate_bpm is None else abs(rate_bpm - self.breathing_rates_bpm[person]),
+                np.nan
+                if keypoints_m is None
+                else np.nanmean(np.linalg.norm(keypoints_m - true_m, axis=1)),
+                NULL_RATE_ERROR_BPM
+                if rate_bpm is None
+                else abs(rate_bpm - self.breathing_rates_bpm[person]),
             )
         range_m = np.hypot(*true_m[PELVIS, :2])
-        self.rows.append((activity or "", *verdict, range_m, *errors, head_count, self.wall_loss_db))
+        self.rows.append(
+            (activity or "", *verdict, range_m, *errors, head_count, self.wall_loss_db)
+        )
 
 
 def summarise(scenes: Sequence[SceneScore], frame_rate_hz: float) -> dict[str, object]:
@@ -107,8 +135,13 @@ def summarise(scenes: Sequence[SceneScore], frame_rate_hz: float) -> dict[str, o
         "by_activity": classes,
         "by_range_m": _banded(rows, "range_m", RANGE_EDGES_M),
         "by_wall_loss_db": _banded(rows, "wall_loss_db", WALL_LOSS_EDGES_DB),
-        "by_head_count": {str(n): _figures(rows[rows["head_count"] == n]) for n in np.unique(rows["head_count"])},
-        "confusion": {name: dict(Counter(labelled["predicted"][labelled["activity"] == name].tolist())) for name in classes},
+        "by_head_count": {
+            str(n): _figures(rows[rows["head_count"] == n]) for n in np.unique(rows["head_count"])
+        },
+        "confusion": {
+            name: dict(Counter(labelled["predicted"][labelled["activity"] == name].tolist()))
+            for name in classes
+        },
     }
 
 
@@ -143,15 +176,22 @@ def _per_class(rows: np.ndarray) -> dict[str, dict[str, float | None]]:
     return classes
 
 
-def _banded(rows: np.ndarray, column: str, edges: Sequence[float]) -> dict[str, dict[str, float | None]]:
+def _banded(
+    rows: np.ndarray, column: str, edges: Sequence[float]
+) -> dict[str, dict[str, float | None]]:
     rows = rows[np.isfinite(rows[column])]
     bands, bounds = np.digitize(rows[column], edges), [0, *edges, ""]
-    return {f"{bounds[band]}-{bounds[band + 1]}": _figures(rows[bands == band]) for band in np.unique(bands)}
+    return {
+        f"{bounds[band]}-{bounds[band + 1]}": _figures(rows[bands == band])
+        for band in np.unique(bands)
+    }
 
 
 def _accuracy_interval(per_scene: list[np.ndarray]) -> list[float] | None:
     """By bootstrap over scenes, since the frames of one scene are not independent."""
-    counts = np.array([(np.sum(r["activity"] == r["predicted"]), np.sum(r["activity"] != "")) for r in per_scene])
+    counts = np.array(
+        [(np.sum(r["activity"] == r["predicted"]), np.sum(r["activity"] != "")) for r in per_scene]
+    )
     if not counts[:, 1].any():
         return None
     draws = np.random.default_rng(0).integers(len(counts), size=(BOOTSTRAP_DRAWS, len(counts)))

@@ -10,6 +10,7 @@ from twmhar_ros.files import atomically
 from twmhar_ros.imaging.grid import Grid
 from twmhar_ros.imaging.heatmaps import FLOOR_DB, HORIZONTAL_MAPS, VERTICAL_MAPS, Heatmaps
 from twmhar_ros.radar.description import Radar
+from twmhar_ros.radar.recording import open_array
 from twmhar_ros.settings import Settings
 from twmhar_ros.simulation.scenario import MAX_PEOPLE
 from twmhar_ros.skeleton import JOINTS
@@ -44,14 +45,20 @@ def byte_scale(names: Sequence[str], grid: Grid) -> tuple[np.ndarray, np.ndarray
     spans = {"doppler": (-1, 1), "breathing_quality": (0, 1), "breathing_rate_bpm": (0, 51)}
     heights_m = min(0, grid.area.z_m[0]), max(grid.area.z_m[1], grid.size_m[2])
     low, high = np.array(
-        [spans.get(name, heights_m if name.endswith("_m") else (FLOOR_DB, CEILING_DB)) for name in names],
+        [
+            spans.get(name, heights_m if name.endswith("_m") else (FLOOR_DB, CEILING_DB))
+            for name in names
+        ],
         np.float32,
     ).T[..., None, None]
     return low, (high - low) / 255
 
 
 def write_shard(folder: Path, grid: Grid, scenes: Iterable[Iterable[Example]]) -> None:
-    scales = {"horizontal": byte_scale(HORIZONTAL_MAPS, grid), "vertical": byte_scale(VERTICAL_MAPS, grid)}
+    scales = {
+        "horizontal": byte_scale(HORIZONTAL_MAPS, grid),
+        "vertical": byte_scale(VERTICAL_MAPS, grid),
+    }
     views: dict[str, list[np.ndarray]] = {view: [] for view in scales}
     labels = []
     for scene in scenes:
@@ -74,7 +81,14 @@ def write_shard(folder: Path, grid: Grid, scenes: Iterable[Iterable[Example]]) -
 
 class Shard:
     def __init__(self, folder: Path) -> None:
-        self.horizontal, self.vertical, self.labels = (
-            np.load(folder / f"{name}.npy", mmap_mode="r") for name in ("horizontal", "vertical", "labels")
-        )
-        self.scene_bounds = np.append(np.flatnonzero(self.labels["starts_scene"]), len(self.labels))
+        self._folder = folder
+        starts = open_array(folder / "labels.npy")["starts_scene"]
+        self.frames = len(starts)
+        self.scene_bounds = np.append(np.flatnonzero(starts), self.frames)
+
+    def read(self, frames: slice) -> list[np.ndarray]:
+        """Horizontal maps, vertical maps and labels. No file stays open, however many shards."""
+        return [
+            np.array(open_array(self._folder / f"{name}.npy")[frames])
+            for name in ("horizontal", "vertical", "labels")
+        ]

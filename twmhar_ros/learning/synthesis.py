@@ -17,10 +17,17 @@ SCENES_PER_SHARD = 50
 REACH_MARGIN = 1.22
 
 
-def simulate_shard(folder: Path, info: DataSetInfo, motion_folder: Path | None, scenes: range) -> None:
+def shard_path(folder: Path, shard: int) -> Path:
+    return folder / f"shard-{shard:05d}"
+
+
+def simulate_shard(
+    folder: Path, info: DataSetInfo, motion_folder: Path | None, scene_count: int, shard: int
+) -> None:
+    scenes = range(scene_count)[shard * SCENES_PER_SHARD : (shard + 1) * SCENES_PER_SHARD]
     imager = _imager(info.radar, info.grid)
     examples = (_examples(imager, info.stride_frames, motion_folder, index) for index in scenes)
-    write_shard(folder, info.grid, examples)
+    write_shard(shard_path(folder, shard), info.grid, examples)
 
 
 @functools.lru_cache(maxsize=1)
@@ -33,7 +40,9 @@ def _imager(radar: Radar, grid: Grid) -> Imager:
     return Imager(shorter, grid=grid)
 
 
-def _examples(imager: Imager, stride: int, motion_folder: Path | None, index: int) -> Iterator[Example]:
+def _examples(
+    imager: Imager, stride: int, motion_folder: Path | None, index: int
+) -> Iterator[Example]:
     simulator = Simulator(training_scenario(imager.radar, motion_folder, index))
     imager.set_background(simulator.background(averaged=True))
     # Counting back from the last frame wastes none, and varies the phase of the slow filters.

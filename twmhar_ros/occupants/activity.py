@@ -35,7 +35,9 @@ class ActivityFilter:
     def probabilities(self) -> dict[str, float]:
         if self._belief is None:
             return {}
-        return dict(zip(self._names, _normalised(self._belief ** (1 / TEMPERATURE)).tolist(), strict=True))
+        return dict(
+            zip(self._names, _normalised(self._belief ** (1 / TEMPERATURE)).tolist(), strict=True)
+        )
 
     @property
     def travelling(self) -> float:
@@ -49,7 +51,9 @@ class ActivityFilter:
         self._newest = likelihood
         change = min(1, CHANGES_PER_S * step_s)
         prior = (1 - change) * self._belief + change / len(self._names)
-        self._belief = _normalised(prior * (likelihood + MIN_LIKELIHOOD) ** (trust * step_s / EVIDENCE_S))
+        self._belief = _normalised(
+            prior * (likelihood + MIN_LIKELIHOOD) ** (trust * step_s / EVIDENCE_S)
+        )
         best = int(self._belief.argmax())
         may_change = self._is_first_guess or self.held_s >= MIN_DWELL_S
         if may_change and self._belief[best] > SWITCH_ODDS * self._belief[self._current]:

@@ -29,7 +29,11 @@ def breathing_rates_bpm(people: list[Candidate], heatmaps: Heatmaps) -> list[flo
     rates: list[float | None] = []
     for index, line in enumerate(lines):
         others = [other for other in lines[:index] + lines[index + 1 :] if other]
-        rates.append(line.rate_bpm if line and not any(_may_be_from(line, other) for other in others) else None)
+        rates.append(
+            line.rate_bpm
+            if line and not any(_may_be_from(line, other) for other in others)
+            else None
+        )
     return rates
 
 
@@ -46,11 +50,18 @@ def _line_at_chest(person: Candidate, heatmaps: Heatmaps) -> Line | None:
     track, grid = person.track, heatmaps.grid
     chest_m = track.place_m + (0 if track.pose_m is None else track.pose_m[SPINE, :2])
     reach_m = np.maximum(CHEST_REACH_M + np.minimum(track.sigma_m[:2], 0.3), grid.cell_m[:2])
-    along, across = (((grid.centres_m(axis) - chest_m[axis]) / reach_m[axis]) ** 2 for axis in (0, 1))
+    along, across = (
+        ((grid.centres_m(axis) - chest_m[axis]) / reach_m[axis]) ** 2 for axis in (0, 1)
+    )
     near = np.flatnonzero(along[:, None] + across <= 1)
     power_db = heatmaps.top_view("breathing").ravel()
-    near = near[(heatmaps.top_view("breathing_quality").ravel()[near] >= MIN_QUALITY) & (power_db[near] >= MIN_LINE_DB)]
+    near = near[
+        (heatmaps.top_view("breathing_quality").ravel()[near] >= MIN_QUALITY)
+        & (power_db[near] >= MIN_LINE_DB)
+    ]
     if not len(near):
         return None
     cell = int(near[power_db[near].argmax()])
-    return Line(float(heatmaps.top_view("breathing_rate_bpm").flat[cell]), float(power_db[cell]), cell)
+    return Line(
+        float(heatmaps.top_view("breathing_rate_bpm").flat[cell]), float(power_db[cell]), cell
+    )

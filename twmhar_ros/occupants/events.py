@@ -30,7 +30,10 @@ class EventWatcher:
 
     def update(self, occupants: tuple[Occupant, ...], step_s: float) -> tuple[Event, ...]:
         present = {occupant.id for occupant in occupants}
-        happenings = [(EventKind.LOST, self._histories.pop(gone).last) for gone in sorted(self._histories.keys() - present)]
+        happenings = [
+            (EventKind.LOST, self._histories.pop(gone).last)
+            for gone in sorted(self._histories.keys() - present)
+        ]
         for occupant in occupants:
             happenings += [(kind, occupant) for kind in self._follow(occupant, step_s)]
         return tuple(Event(kind, who.id, who.position_m, who.activity) for kind, who in happenings)
@@ -43,18 +46,28 @@ class EventWatcher:
         if occupant.activity != history.last.activity:
             yield EventKind.ACTIVITY_CHANGED
         history.last = occupant
-        waved_s, history.waving_s = history.waving_s, (history.waving_s + step_s) * (occupant.activity == "waving")
+        waved_s, history.waving_s = (
+            history.waving_s,
+            (history.waving_s + step_s) * (occupant.activity == "waving"),
+        )
         if waved_s < WAVING_FOR_S <= history.waving_s:
             yield EventKind.WAVING_FOR_HELP
-        if occupant.keypoints_m is not None and _has_fallen(history, occupant.keypoints_m[HEAD, 2], step_s):
+        if occupant.keypoints_m is not None and _has_fallen(
+            history, occupant.keypoints_m[HEAD, 2], step_s
+        ):
             yield EventKind.FELL
 
 
 def _has_fallen(history: _History, head_m: float, step_s: float) -> bool:
     history.upright_s = (history.upright_s + step_s) * (head_m > UPRIGHT_HEAD_M)
     history.down_s = (history.down_s + step_s) * (head_m < FLOOR_HEAD_M)
-    history.since_upright_s = 0 if history.upright_s >= FALL_CONFIRM_S else history.since_upright_s + step_s
-    fell = history.down_s >= FALL_CONFIRM_S and history.since_upright_s - history.down_s <= FALL_WITHIN_S
+    history.since_upright_s = (
+        0 if history.upright_s >= FALL_CONFIRM_S else history.since_upright_s + step_s
+    )
+    fell = (
+        history.down_s >= FALL_CONFIRM_S
+        and history.since_upright_s - history.down_s <= FALL_WITHIN_S
+    )
     if fell:
         history.since_upright_s = float("inf")
     return bool(fell)

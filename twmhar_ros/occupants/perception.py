@@ -22,8 +22,12 @@ Zone = tuple[float, float, float, float]
 def zones_from(values: Sequence[float]) -> list[Zone]:
     """Reads x low, x high, y low and y high, in metres, for each zone in turn."""
     if len(values) % 4:
-        raise InputError(f"a masked zone is 4 numbers, x low, x high, y low, y high; got {len(values)}")
-    zones = [(values[i], values[i + 1], values[i + 2], values[i + 3]) for i in range(0, len(values), 4)]
+        raise InputError(
+            f"a masked zone is 4 numbers, x low, x high, y low, y high; got {len(values)}"
+        )
+    zones = [
+        (values[i], values[i + 1], values[i + 2], values[i + 3]) for i in range(0, len(values), 4)
+    ]
     for zone in zones:
         if not (zone[0] < zone[1] and zone[2] < zone[3]):
             raise InputError(f"the masked zone {list(zone)} is not x low, x high, y low, y high")
@@ -32,10 +36,14 @@ def zones_from(values: Sequence[float]) -> list[Zone]:
 
 class Perception:
     def __init__(self, detector: Detector, masked_zones: Sequence[Zone] = ()) -> None:
-        self.detector, self._zones = detector, masked_zones
+        self._zones = masked_zones
         # Ids are never reused, so one from before a fresh start cannot name someone else.
         self._ids = itertools.count(1)
         self._events = EventWatcher()
+        self.use(detector)
+
+    def use(self, detector: Detector) -> None:
+        self.detector = detector
         self.reset()
 
     def reset(self) -> None:
@@ -65,7 +73,9 @@ class Perception:
             people = self._tracker.update(detections, step_s)
             rates = breathing_rates_bpm(people, heatmaps)
             self._occupants = tuple(map(_describe, people, rates))
-        return Result(*self._status(heatmaps), self._occupants, self._events.update(self._occupants, step_s))
+        return Result(
+            *self._status(heatmaps), self._occupants, self._events.update(self._occupants, step_s)
+        )
 
     def _status(self, heatmaps: Heatmaps) -> tuple[Status, tuple[str, ...]]:
         if heatmaps.faults:

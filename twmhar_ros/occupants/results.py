@@ -80,7 +80,9 @@ def _occupant_fields(occupant: Occupant) -> dict[str, object]:
         "breathing_rate_bpm": None if rate_bpm is None else round(rate_bpm, 2),
         "velocity": occupant.velocity_m_s.round(3).tolist(),
         "position_covariance": occupant.covariance_m2.round(5).tolist(),
-        "activity_probabilities": {name: round(p, 3) for name, p in occupant.activity_probabilities.items()},
+        "activity_probabilities": {
+            name: round(p, 3) for name, p in occupant.activity_probabilities.items()
+        },
         "age_s": round(occupant.age_s, 3),
         "unseen_s": round(occupant.unseen_s, 3),
     }

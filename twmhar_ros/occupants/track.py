@@ -36,7 +36,11 @@ class Track:
         """`travelling` is the probability that the person walks or crawls."""
         agility = REST_AGILITY + travelling * TRAVEL_AGILITY
         self.place_m = self.place_m + step_s * self.velocity_m_s
-        self.place_m2 = self.place_m2 + step_s * (2 * self._cross + step_s * self._velocity) + agility * step_s**3 / 3
+        self.place_m2 = (
+            self.place_m2
+            + step_s * (2 * self._cross + step_s * self._velocity)
+            + agility * step_s**3 / 3
+        )
         self._cross = self._cross + step_s * self._velocity + agility * step_s**2 / 2
         self._velocity = self._velocity + agility * step_s
         self.slow_down(step_s * (1 - travelling) * 4)
@@ -47,13 +51,18 @@ class Track:
         self._cross, self._velocity = self._cross * kept, self._velocity * kept**2
 
     def correct(self, detection: Detection, step_s: float) -> None:
-        noise_m2 = detection.sigma_m[:2] ** 2 * max(1, ERROR_MEMORY_S / step_s) / detection.probability
+        noise_m2 = (
+            detection.sigma_m[:2] ** 2 * max(1, ERROR_MEMORY_S / step_s) / detection.probability
+        )
         total_m2, surprise_m = self.place_m2 + noise_m2, detection.position_m[:2] - self.place_m
         place_gain, velocity_gain = self.place_m2 / total_m2, self._cross / total_m2
         self.place_m = self.place_m + place_gain * surprise_m
         self.velocity_m_s = self.velocity_m_s + velocity_gain * surprise_m
         self._velocity = self._velocity - velocity_gain * self._cross
-        self._cross, self.place_m2 = (1 - place_gain) * self._cross, (1 - place_gain) * self.place_m2
+        self._cross, self.place_m2 = (
+            (1 - place_gain) * self._cross,
+            (1 - place_gain) * self.place_m2,
+        )
         gain = -math.expm1(-step_s / POSE_S) * detection.probability
         self.height_m += gain * (detection.position_m[2] - self.height_m)
         self.sigma_m += gain * (detection.sigma_m - self.sigma_m)

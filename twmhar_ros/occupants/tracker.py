@@ -51,7 +51,9 @@ class Candidate:
         probability = detection.probability if detection else 0.0
         time_constant_s = RISE_S if probability > self.belief else self.blend(FADE_S)
         self.belief -= math.expm1(-step_s / time_constant_s) * (probability - self.belief)
-        self.activity.update(detection.activity_probabilities if detection else None, probability, step_s)
+        self.activity.update(
+            detection.activity_probabilities if detection else None, probability, step_s
+        )
         if detection:
             self.track.correct(detection, step_s)
             self.unseen_s = 0.0
@@ -97,7 +99,9 @@ class Tracker:
         def distance_m(other: Candidate) -> float:
             return math.dist(other.track.place_m, newcomer.track.place_m)
 
-        faded = [c for c in self._candidates if c.id and not c.reported and distance_m(c) < 2 * GATE_M]
+        faded = [
+            c for c in self._candidates if c.id and not c.reported and distance_m(c) < 2 * GATE_M
+        ]
         if not faded:
             return None
         nearest = min(faded, key=distance_m)
@@ -109,16 +113,29 @@ class Tracker:
         if not detections or not self._candidates:
             return {}
         tracks = [candidate.track for candidate in self._candidates]
-        offsets_m = np.array([d.position_m[:2] for d in detections]) - np.array([t.place_m for t in tracks])[:, None]
+        offsets_m = (
+            np.array([d.position_m[:2] for d in detections])
+            - np.array([t.place_m for t in tracks])[:, None]
+        )
         spread_m2 = np.array([d.sigma_m[:2] for d in detections]) ** 2 + MIN_SIGMA_M**2
         spread_m2 = spread_m2 + np.minimum([t.place_m2 for t in tracks], 0.25)[:, None]
-        heights_m = np.array([d.position_m[2] for d in detections]) - np.array([t.height_m for t in tracks])[:, None]
+        heights_m = (
+            np.array([d.position_m[2] for d in detections])
+            - np.array([t.height_m for t in tracks])[:, None]
+        )
         cost = 0.5 * (offsets_m**2 / spread_m2).sum(axis=-1) + 0.5 * (heights_m / 0.4) ** 2
         # Sure detections go to established tracks first, so that a doubtful twin cannot steal them.
-        weight = np.outer([0.1 + c.belief + c.reported for c in self._candidates], [d.probability for d in detections])
+        weight = np.outer(
+            [0.1 + c.belief + c.reported for c in self._candidates],
+            [d.probability for d in detections],
+        )
         gain = weight / (1 + cost / 4) * (np.linalg.norm(offsets_m, axis=-1) < GATE_M)
         rows, columns = linear_sum_assignment(gain, maximize=True)
-        return {row: column for row, column in zip(rows.tolist(), columns.tolist(), strict=True) if gain[row, column]}
+        return {
+            row: column
+            for row, column in zip(rows.tolist(), columns.tolist(), strict=True)
+            if gain[row, column]
+        }
 
 
 def _merge_twins(detections: list[Detection]) -> list[Detection]:
@@ -127,7 +144,9 @@ def _merge_twins(detections: list[Detection]) -> list[Detection]:
     for detection in sorted(detections, key=lambda each: -each.probability):
         for index, kept in enumerate(merged):
             if math.dist(kept.position_m[:2], detection.position_m[:2]) < SAME_PERSON_M:
-                merged[index] = replace(kept, probability=min(1, kept.probability + detection.probability))
+                merged[index] = replace(
+                    kept, probability=min(1, kept.probability + detection.probability)
+                )
                 break
         else:
             merged.append(detection)

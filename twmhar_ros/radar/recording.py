@@ -13,6 +13,7 @@ from twmhar_ros.radar.frames import Frame, check_frame_form
 
 # Its presence marks a recording as simulated, and it says how to make the recording again.
 SCENARIO_FILE = "scenario.yaml"
+TRUTH_FILE = "truth.npz"
 MAPPED_BYTES = 1 << 26
 
 
@@ -66,7 +67,9 @@ class Recording:
         """`radar` replaces the recording's own description."""
         folder = Path(folder)
         if not folder.is_dir():
-            raise InputError(f"{folder}: not a recording, which is a folder with radar.yaml and frames.npy")
+            raise InputError(
+                f"{folder}: not a recording, which is a folder with radar.yaml and frames.npy"
+            )
         self.radar = radar or Radar.load(folder / "radar.yaml")
         self.simulated = (folder / SCENARIO_FILE).exists()
         self._frames = FrameFile(folder / "frames.npy", self.radar)

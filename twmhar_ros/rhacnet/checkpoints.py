@@ -11,11 +11,15 @@ def network_from(weights: Weights) -> RHACNet:
     card = weights.card
     network = RHACNet(card.architecture, card.grid, len(card.activities))
     try:
-        network.load_state_dict({name: torch.from_numpy(array) for name, array in weights.arrays.items()})
+        network.load_state_dict(
+            {name: torch.from_numpy(array) for name, array in weights.arrays.items()}
+        )
     except RuntimeError as error:
         raise InputError(f"the weights do not match the network on their card: {error}") from error
     return network.eval()
 
 
 def weights_from(network: RHACNet, card: Card) -> Weights:
-    return Weights(card, {name: value.cpu().numpy() for name, value in network.state_dict().items()})
+    return Weights(
+        card, {name: value.cpu().numpy() for name, value in network.state_dict().items()}
+    )

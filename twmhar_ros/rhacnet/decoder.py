@@ -68,7 +68,9 @@ class DeformableAttention(nn.Module):
         offsets_m = self.offsets_m(queries).unflatten(2, (*self._shape, 2))
         points_m = places_m[:, :, None, None, None] + offsets_m
         values = [
-            self.floor.sample(maps, points_m[:, :, :, level].flatten(2, 3)).unflatten(2, (heads, points))
+            self.floor.sample(maps, points_m[:, :, :, level].flatten(2, 3)).unflatten(
+                2, (heads, points)
+            )
             for level, maps in enumerate(scales)
         ]
         weights = self.weights(queries).unflatten(2, (heads, -1)).softmax(-1)
@@ -81,7 +83,9 @@ class DecoderLayer(nn.Module):
         width, hidden = architecture.decoder_width, architecture.feedforward_width
         self.among_queries = nn.MultiheadAttention(width, architecture.heads, batch_first=True)
         self.on_features = DeformableAttention(architecture, floor)
-        self.feedforward = nn.Sequential(nn.Linear(width, hidden), nn.ReLU(), nn.Linear(hidden, width))
+        self.feedforward = nn.Sequential(
+            nn.Linear(width, hidden), nn.ReLU(), nn.Linear(hidden, width)
+        )
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(3))
 
     def forward(self, queries: Tensor, places_m: Tensor, scales: list[Tensor]) -> Tensor:
@@ -103,25 +107,39 @@ class Decoder(nn.Module):
         features, width = architecture.feature_width, architecture.decoder_width
         self.floor, self._queries = floor, architecture.queries
         self._head_sizes = [3 * len(JOINTS), activities + 1, 2]
-        self.peak_inputs = nn.ModuleList(nn.Conv2d(features, PEAK_WIDTH, 1) for _ in architecture.stages)
+        self.peak_inputs = nn.ModuleList(
+            nn.Conv2d(features, PEAK_WIDTH, 1) for _ in architecture.stages
+        )
         self.peak_output = nn.Conv2d(PEAK_WIDTH, 1, 3, padding=1)
         nn.init.constant_(self.peak_output.get_parameter("bias"), -4)
-        for name, axes_m in (("input_patch_m", INPUT_PATCH_M), ("feature_patch_m", FEATURE_PATCH_M)):
+        for name, axes_m in (
+            ("input_patch_m", INPUT_PATCH_M),
+            ("feature_patch_m", FEATURE_PATCH_M),
+        ):
             patch_m = torch.cartesian_prod(*map(torch.tensor, axes_m))
             self.register_buffer(name, patch_m, persistent=False)
-        patches = len(self.input_patch_m) * InputMaps.top_channels + len(self.feature_patch_m) * features
+        patches = (
+            len(self.input_patch_m) * InputMaps.top_channels + len(self.feature_patch_m) * features
+        )
         self.start = nn.Linear(patches, width)
         self.place = nn.Sequential(nn.Linear(3, width), nn.ReLU(), nn.Linear(width, width))
-        self.layers = nn.ModuleList(DecoderLayer(architecture, floor) for _ in range(architecture.decoder_layers))
+        self.layers = nn.ModuleList(
+            DecoderLayer(architecture, floor) for _ in range(architecture.decoder_layers)
+        )
         self.head = nn.Sequential(
-            nn.LayerNorm(width), nn.Linear(width, width), nn.ReLU(), nn.Linear(width, sum(self._head_sizes))
+            nn.LayerNorm(width),
+            nn.Linear(width, width),
+            nn.ReLU(),
+            nn.Linear(width, sum(self._head_sizes)),
         )
 
     def forward(self, top: Tensor, scales: list[Tensor]) -> tuple[Tensor, list[Poses]]:
         """The dense logits `[frames, x, y]` of a pelvis, and the poses after each layer."""
         hidden = self.peak_inputs[-1](scales[-1])
         for level in reversed(range(len(scales) - 1)):
-            hidden = self.peak_inputs[level](scales[level]) + functional.interpolate(hidden, scale_factor=2)
+            hidden = self.peak_inputs[level](scales[level]) + functional.interpolate(
+                hidden, scale_factor=2
+            )
         peaks = self.peak_output(functional.relu(hidden)).float()
         is_shoulder = peaks < functional.max_pool2d(peaks.detach(), 3, 1, 1)
         ranking = (peaks.detach() - SHOULDER_PENALTY * is_shoulder).flatten(1)

@@ -7,7 +7,9 @@ class ViewFusion(nn.Module):
     def __init__(self, width: int, scales: int, padded_heights: int) -> None:
         super().__init__()
         self._heights = [padded_heights >> (level + 1) for level in range(scales)]
-        self.collapse = nn.ModuleList(nn.Conv2d(width, width, (1, heights)) for heights in self._heights)
+        self.collapse = nn.ModuleList(
+            nn.Conv2d(width, width, (1, heights)) for heights in self._heights
+        )
 
     def forward(self, scales: list[Tensor]) -> list[Tensor]:
         fused = []

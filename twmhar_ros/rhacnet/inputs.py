@@ -18,7 +18,11 @@ def _centre_and_scale(name: str) -> tuple[float, float]:
         return 1.0, 0.4
     if name.endswith("_spread_m"):
         return 0.6, 0.25
-    special = {"doppler": (0, 0.3), "breathing_quality": (0.3, 0.25), "breathing_rate_bpm": (20, 15)}
+    special = {
+        "doppler": (0, 0.3),
+        "breathing_quality": (0.3, 0.25),
+        "breathing_rate_bpm": (20, 15),
+    }
     return special.get(name, (5, 12))
 
 
@@ -40,12 +44,16 @@ class InputMaps(nn.Module):
             "centre": centre[:, None, None],
             "scale": scale[:, None, None],
             "top_place": torch.stack(torch.broadcast_tensors(*top)),
-            "side_place": torch.stack(torch.broadcast_tensors(x_m.abs().add(0.1).log() - 2, z_m - 1)),
+            "side_place": torch.stack(
+                torch.broadcast_tensors(x_m.abs().add(0.1).log() - 2, z_m - 1)
+            ),
         }
         for name, value in constants.items():
             self.register_buffer(name, value, persistent=False)
 
-    def forward(self, horizontal: Tensor, vertical: Tensor, context: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(
+        self, horizontal: Tensor, vertical: Tensor, context: Tensor
+    ) -> tuple[Tensor, Tensor]:
         """`context` holds each frame's age in seconds, and whether a background is in use."""
         frames, _, depths, widths = horizontal.shape
         settled = (context[:, 0].clamp(max=SETTLED_S) + 0.5).log() - 1.5

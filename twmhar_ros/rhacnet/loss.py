@@ -31,9 +31,14 @@ def losses(
         # Cross-entropy over all classes is presence plus activity; apart, either can be unknown.
         someone = poses.logits[..., :-1].logsumexp(-1) - poses.logits[..., -1]
         layer = {
-            "presence": functional.binary_cross_entropy_with_logits(someone, is_someone, reduction="sum"),
+            "presence": functional.binary_cross_entropy_with_logits(
+                someone, is_someone, reduction="sum"
+            ),
             "activity": functional.cross_entropy(
-                poses.logits[frame, query, :-1], activity.clamp(min=-1), ignore_index=-1, reduction="sum"
+                poses.logits[frame, query, :-1],
+                activity.clamp(min=-1),
+                ignore_index=-1,
+                reduction="sum",
             ),
             "joints": error_m.mean(dim=(1, 2)).sum(),
             # The likelihood of a Laplace distribution teaches the network its own error.

@@ -25,7 +25,9 @@ class RHACNet(nn.Module):
         self.decoder = Decoder(architecture, floor, activities)
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
-    def encode(self, horizontal: Tensor, vertical: Tensor, context: Tensor) -> tuple[Tensor, list[Tensor], list[Tensor]]:
+    def encode(
+        self, horizontal: Tensor, vertical: Tensor, context: Tensor
+    ) -> tuple[Tensor, list[Tensor], list[Tensor]]:
         """The work that is done once a frame: its scaled top view, its features, and TAN's share."""
         top, side = map(self.smn.pad, self.inputs(horizontal, vertical, context))
         scales = self.smn(top, side)
@@ -50,5 +52,7 @@ class RHACNet(nn.Module):
 def sliding_windows(runs: Tensor, taps: int, stride: int = 1) -> Tensor:
     """A window `[frames, frames, taps]` for each frame, within the run that it belongs to."""
     frames = torch.arange(len(runs), device=runs.device)
-    is_tap = (frames[:, None] - frames)[..., None] == stride * torch.arange(taps, device=runs.device)
+    is_tap = (frames[:, None] - frames)[..., None] == stride * torch.arange(
+        taps, device=runs.device
+    )
     return (is_tap & (runs[:, None] == runs)[..., None]).float()

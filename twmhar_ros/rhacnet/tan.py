@@ -19,7 +19,11 @@ class TemporalAttentionNetwork(nn.Module):
 
     def __init__(self, architecture: Architecture) -> None:
         super().__init__()
-        width, hidden, scales = architecture.feature_width, architecture.attention_width, len(architecture.stages)
+        width, hidden, scales = (
+            architecture.feature_width,
+            architecture.attention_width,
+            len(architecture.stages),
+        )
         self.score = nn.Sequential(
             nn.Conv2d(width, hidden, 1), nn.ReLU(), nn.Conv2d(hidden, hidden, 1), nn.ReLU(),
             nn.Conv2d(hidden, scales, 1),

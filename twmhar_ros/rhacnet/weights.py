@@ -34,7 +34,11 @@ class Card(Settings):
         """Why these weights do not suit a radar, or None. The wall and the gain may differ."""
         own = self.radar
         for key, theirs, ours in (
-            ("sweep.start_frequency_hz", radar.sweep.start_frequency_hz, own.sweep.start_frequency_hz),
+            (
+                "sweep.start_frequency_hz",
+                radar.sweep.start_frequency_hz,
+                own.sweep.start_frequency_hz,
+            ),
             ("sweep.bandwidth_hz", radar.sweep.bandwidth_hz, own.sweep.bandwidth_hz),
             ("frame_rate_hz", radar.frame_rate_hz, own.frame_rate_hz),
         ):
@@ -63,13 +67,27 @@ class Weights:
                     raise ValueError(f"larger than the limit of {MAX_WEIGHTS_BYTES} bytes")
             with np.load(path, allow_pickle=False) as file:
                 card = str(file["card"])
-                arrays = {name: np.asarray_chkfinite(file[name], np.float32) for name in file if name != "card"}
-        except (OSError, ValueError, KeyError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
+                arrays = {
+                    name: np.asarray_chkfinite(file[name], np.float32)
+                    for name in file
+                    if name != "card"
+                }
+        except (
+            OSError,
+            ValueError,
+            KeyError,
+            MemoryError,
+            zipfile.BadZipFile,
+            zlib.error,
+        ) as error:
             raise InputError(f"{path}: cannot read the weights: {error}") from error
         return cls(Card.from_yaml(card, f"{path}: card"), arrays)
 
     def save(self, path: Path) -> None:
         # Half precision halves the file. Counters and variances are small, and need the range.
-        arrays = {name: array.astype(np.float16) if array.ndim > 1 else array for name, array in self.arrays.items()}
+        arrays = {
+            name: array.astype(np.float16) if array.ndim > 1 else array
+            for name, array in self.arrays.items()
+        }
         with atomically(path) as partial, open(partial, "wb") as file:
             np.savez_compressed(file, card=np.array(self.card.to_yaml()), **arrays)  # type: ignore[arg-type]

@@ -61,7 +61,9 @@ def _fidget(
 
     def angles(time_s: np.ndarray) -> np.ndarray:
         burst = 0.5 + 0.5 * np.tanh(2 * bursts(time_s))
-        return rest + restlessness * (sway_rad * sway(time_s) + gesture_rad * burst * gesture(time_s))
+        return rest + restlessness * (
+            sway_rad * sway(time_s) + gesture_rad * burst * gesture(time_s)
+        )
 
     return angles
 

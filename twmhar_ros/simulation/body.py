@@ -12,11 +12,11 @@ HIP_FLEX, HIP_SPREAD, HIP_TURN, KNEE, ARM_FLEX, ARM_SPREAD, ARM_TURN, ELBOW = (
 ANGLE_COUNT = 24
 
 # The length of the bone that ends at each joint, as a share of stature.
-_LENGTHS = np.array(
-    [0, *[0.055, 0.24, 0.24] * 2, 0.135, 0.15, 0.05, 0.06, *[0.1, 0.17, 0.145] * 2]
-)
+_LENGTHS = np.array([0, *[0.055, 0.24, 0.24] * 2, 0.135, 0.15, 0.05, 0.06, *[0.1, 0.17, 0.145] * 2])
 # How far the flesh around each joint keeps it off the floor.
-CLEARANCE_M = np.array([0.1, *[0.08, 0.06, 0.075] * 2, 0.1, 0.1, 0.08, 0.09, *[0.06, 0.04, 0.03] * 2])
+CLEARANCE_M = np.array(
+    [0.1, *[0.08, 0.06, 0.075] * 2, 0.1, 0.1, 0.08, 0.09, *[0.06, 0.04, 0.03] * 2]
+)
 _UP, _LEFT = np.array([0.0, 0.0, 1.0]), np.array([0.0, 1.0, 0.0])
 
 

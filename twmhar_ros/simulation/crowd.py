@@ -22,7 +22,9 @@ class Floor:
     high: complex
 
     def draw(self, rng: np.random.Generator) -> complex:
-        return complex(*rng.uniform((self.low.real, self.low.imag), (self.high.real, self.high.imag)))
+        return complex(
+            *rng.uniform((self.low.real, self.low.imag), (self.high.real, self.high.imag))
+        )
 
     def nearest(self, point: complex, margin_m: float = 0) -> complex:
         size = self.high - self.low
@@ -111,7 +113,9 @@ class Crowd:
         samples: list[list[tuple[np.ndarray, complex, float, int]]] = [[] for _ in self._actors]
         for _ in range(blocks):
             for actor, own in zip(self._actors, samples, strict=True):
-                own += actor.advance([other.position for other in self._actors if other is not actor])
+                own += actor.advance(
+                    [other.position for other in self._actors if other is not actor]
+                )
         joints_m = np.empty((blocks * BLOCK_SAMPLES, *self._joints_m.shape[1:]))
         activities = np.empty(joints_m.shape[:2], int)
         for person, own in enumerate(samples):

@@ -49,7 +49,9 @@ def load_segments(folder: Path) -> tuple[Segment, ...]:
         except (OSError, ValueError, KeyError, IndexError, zipfile.BadZipFile) as error:
             raise InputError(f"{folder / 'segments.csv'}: cannot use {row}: {error!r}") from error
         if row["activity"] in sk.ACTIVITIES and len(joints_m) >= MIN_SEGMENT_S * rate_hz:
-            segments.append(Segment(clip["performer"], clip["split"], row["activity"], joints_m, rate_hz))
+            segments.append(
+                Segment(clip["performer"], clip["split"], row["activity"], joints_m, rate_hz)
+            )
     if any(segment.split == "validation" for segment in segments):
         return tuple(segments)
     held_out = _validation_performers([s for s in segments if s.split == "train"])
@@ -93,7 +95,9 @@ def captured_clips(
         raise InputError(f"{folder}: no {step.activity} among the {split} performers")
     # The square root keeps a performer with long takes from drowning out the rest.
     seconds = _seconds_by_performer(segments)
-    chances = np.array([len(s.joints_m) / s.rate_hz / seconds[s.performer] ** 0.5 for s in segments])
+    chances = np.array(
+        [len(s.joints_m) / s.rate_hz / seconds[s.performer] ** 0.5 for s in segments]
+    )
     first = segments[rng.choice(len(segments), p=chances / chances.sum())]
     restyle = _Style(rng, lengths_m)
     activity = sk.ACTIVITIES.index(step.activity)
@@ -123,7 +127,9 @@ class _Style:
         smooth_m = gaussian_filter1d(
             segment.joints_m, self._smoothing_s * segment.rate_hz, axis=0, mode="nearest"
         )
-        captured_m = CubicSpline(time_s, smooth_m)(np.arange(0, time_s[-1], self._tempo / MOTION_RATE_HZ))
+        captured_m = CubicSpline(time_s, smooth_m)(
+            np.arange(0, time_s[-1], self._tempo / MOTION_RATE_HZ)
+        )
         if self._mirrored:
             captured_m = captured_m[:, sk.MIRRORED_JOINTS] * [1, -1, 1]
         bones_m = captured_m - captured_m[:, sk.PARENTS]

@@ -79,7 +79,9 @@ def draw_posture(rng: np.random.Generator, name: str) -> np.ndarray:
             set_arm(rng, angles, side, _FLAT_ARM)
     elif not angles[b.ARM_FLEX].any():
         # Arms hang more often than not when standing, and rarely when seated.
-        chances = [0.55, 0.05, 0.1, 0.1, 0.08, 0.12] if name == "standing" else [0.15, 0.45] + [0.1] * 4
+        chances = (
+            [0.55, 0.05, 0.1, 0.1, 0.08, 0.12] if name == "standing" else [0.15, 0.45] + [0.1] * 4
+        )
         rests = rng.choice(len(_ARM_RESTS), 2, p=chances)
         for side, rest in enumerate(rests if rng.random() < 0.4 else rests[[0, 0]]):
             set_arm(rng, angles, side, _ARM_RESTS[rest])

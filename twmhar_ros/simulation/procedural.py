@@ -59,7 +59,9 @@ def _transition(
     lengths_m: np.ndarray,
 ) -> Clip:
     keys = [start, after.angles(np.zeros(1))[0]]
-    duration_s = rng.uniform(0.5, 0.9) if before.on_feet and after.on_feet else rng.uniform(1.2, 2.2)
+    duration_s = (
+        rng.uniform(0.5, 0.9) if before.on_feet and after.on_feet else rng.uniform(1.2, 2.2)
+    )
     if falls:
         duration_s = rng.uniform(0.6, 1.1)
     elif before.on_floor != after.on_floor:

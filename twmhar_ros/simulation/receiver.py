@@ -23,7 +23,9 @@ class Receiver:
         integration = math.sqrt(tx * rx * samples / WINDOW_LOSS)
         self._noise = REFERENCE_AMPLITUDE * integration * 10 ** (-self.snr_db / 20)
         gain_db = stated_or(hardware.gain_error_db, rng.uniform(0, 1.2)) * rng.normal(size=tx + rx)
-        phase_deg = stated_or(hardware.phase_error_deg, rng.uniform(0, 8)) * rng.normal(size=tx + rx)
+        phase_deg = stated_or(hardware.phase_error_deg, rng.uniform(0, 8)) * rng.normal(
+            size=tx + rx
+        )
         self._antenna_errors = gain_db * math.log(10) / 20 + 1j * np.radians(phase_deg)
         self._jitter_rad = stated_or(hardware.jitter_rad, log_uniform(rng, 5e-5, 3e-3))
         drift_rad_s = stated_or(hardware.drift_rad_s, log_uniform(rng, 1e-5, 1e-3))
@@ -34,7 +36,12 @@ class Receiver:
         self._response = radar.hardware_response()
 
     def sample(
-        self, rng: np.random.Generator, near: np.ndarray, room: np.ndarray, time_s: float, averaged: int = 1
+        self,
+        rng: np.random.Generator,
+        near: np.ndarray,
+        room: np.ndarray,
+        time_s: float,
+        averaged: int = 1,
     ) -> np.ndarray:
         """One frame, or the mean of `averaged` frames, from the echoes before and behind the wall."""
         sweep, tx = self._radar.sweep, len(self._radar.antennas.tx)

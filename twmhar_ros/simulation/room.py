@@ -47,12 +47,17 @@ class SimulatedRoom:
         self.y_m = stated_or(room.y_m, (area.y_m[0] - gaps_m[0], area.y_m[1] + gaps_m[1]))
         self.depth_m = stated_or(room.depth_m, area.x_m[1] + rng.uniform(0.1, 2))
         self.height_m = stated_or(room.height_m, rng.uniform(2.4, 3.6))
-        near_m = max(area.x_m[0], radar.wall.distance_m + radar.wall.thickness_m if radar.wall else 0)
+        near_m = max(
+            area.x_m[0], radar.wall.distance_m + radar.wall.thickness_m if radar.wall else 0
+        )
         low = complex(near_m, max(area.y_m[0], self.y_m[0]))
         high = complex(min(area.x_m[1], self.depth_m), min(area.y_m[1], self.y_m[1]))
         inner = Floor(low, high)
         margin_m = BODY_MARGIN_M
-        self.floor = Floor(inner.nearest(inner.nearest(low, margin_m) + 0.3, margin_m), inner.nearest(high, margin_m))
+        self.floor = Floor(
+            inner.nearest(inner.nearest(low, margin_m) + 0.3, margin_m),
+            inner.nearest(high, margin_m),
+        )
         self._draw_channel(rng, scenario)
         self._draw_flat_echoes(rng)
         count = stated_or(room.furniture, int(rng.integers(8, 50)))
@@ -93,7 +98,9 @@ class SimulatedRoom:
         sweep, stated, true = self._radar.sweep, self._radar.wall, scenario.wall
         stray = 1 + true.mismatch * rng.uniform(-1, 1, 2)
         thickness_m = stated_or(true.thickness_m, stated.thickness_m * stray[0] if stated else 0)
-        permittivity = stated_or(true.permittivity, max(1, stated.permittivity * stray[1]) if stated else 1)
+        permittivity = stated_or(
+            true.permittivity, max(1, stated.permittivity * stray[1]) if stated else 1
+        )
         self.wall_loss_db = stated_or(true.loss_db, rng.uniform(8, 22) if thickness_m else 0)
         nepers = self.wall_loss_db * math.log(10) / 40
         # Loss rises with frequency, and each bounce between the faces adds a later, weaker copy.

@@ -102,11 +102,17 @@ class BodyScattering:
         offset_m += breath_m[:, None, None] * self._breathes[:, None] * swell
         flash = 1 / (1 + (self._elongation**2 - 1) * lengthwise**2)
         lit = 1 + self._self_shadow * np.tanh(2 * _dot(normal, sight))
-        gain = (self._diffuse + (1 - self._diffuse) * flash) * lit / np.hypot(1, self._self_shadow * 0.7)
+        gain = (
+            (self._diffuse + (1 - self._diffuse) * flash)
+            * lit
+            / np.hypot(1, self._self_shadow * 0.7)
+        )
         return centre_m + offset_m, self._amplitude * gain
 
 
-def shadow(positions_m: np.ndarray, blocker_m: np.ndarray, radar_m: np.ndarray, depth: float) -> np.ndarray:
+def shadow(
+    positions_m: np.ndarray, blocker_m: np.ndarray, radar_m: np.ndarray, depth: float
+) -> np.ndarray:
     """The amplitude left to scatterers `[times, n, 3]` behind another person's trunk `[times, 3]`."""
     ray_m, trunk_m = positions_m - radar_m, (blocker_m - radar_m)[:, None]
     share = _dot(ray_m, trunk_m) / _dot(ray_m, ray_m)

@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 from twmhar_ros.radar.description import Coordinate, Interval, Point, Radar
 from twmhar_ros.settings import Settings
 
+DEMO_SCENARIO = Path(__file__).parents[1] / "data" / "demo.yaml"
 MAX_PEOPLE = 12
 POSTURES = {
     "sitting": ("chair", "stool", "floor"),

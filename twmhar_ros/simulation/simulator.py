@@ -85,9 +85,15 @@ class Simulator:
                 for index in np.flatnonzero(present[frame]):
                     positions_m, amplitudes = people[index]
                     start_m, end_m = positions_m[frame], positions_m[CHUNK_FRAMES + frame]
-                    room = room + self.room.echoes(antennas_m, start_m, amplitudes[frame], end_m - start_m)
-                samples = self._receiver.sample(self._noise_rng, near, room + self._fan_echoes(antennas_m, now_s), now_s)
-                keypoints_m = np.where(present[frame, :, None, None], joints_m[CHUNK_FRAMES + frame], np.nan)
+                    room = room + self.room.echoes(
+                        antennas_m, start_m, amplitudes[frame], end_m - start_m
+                    )
+                samples = self._receiver.sample(
+                    self._noise_rng, near, room + self._fan_echoes(antennas_m, now_s), now_s
+                )
+                keypoints_m = np.where(
+                    present[frame, :, None, None], joints_m[CHUNK_FRAMES + frame], np.nan
+                )
                 yield SimulatedFrame(now_s, samples, keypoints_m, activities[CHUNK_FRAMES + frame])
 
     def background(self, averaged: bool = False) -> Iterator[np.ndarray]:
@@ -103,8 +109,12 @@ class Simulator:
         for index in np.flatnonzero(present):
             room += self.room.echoes(self._antennas_m, people[index][0][0], people[index][1][0])
         for times_s in [time_s] if averaged else time_s[:, None]:
-            fans = sum(self._fan_echoes(self._antennas_m, now_s) for now_s in times_s) / len(times_s)
-            yield self._receiver.sample(self._background_rng, near, room + fans, times_s.mean(), len(times_s))
+            fans = sum(self._fan_echoes(self._antennas_m, now_s) for now_s in times_s) / len(
+                times_s
+            )
+            yield self._receiver.sample(
+                self._background_rng, near, room + fans, times_s.mean(), len(times_s)
+            )
 
     def _add_person(self, person: Person, rng: np.random.Generator) -> None:
         height_m = stated_or(person.height_m, rng.uniform(1.5, 1.92))
@@ -123,7 +133,9 @@ class Simulator:
 
     def _free_place(self, rng: np.random.Generator) -> complex:
         taken = [actor.position for actor in self._actors]
-        taken += [complex(*person.position_m) for person in self.scenario.people if person.position_m]
+        taken += [
+            complex(*person.position_m) for person in self.scenario.people if person.position_m
+        ]
         return max(
             (self.room.floor.draw(rng) for _ in range(30)),
             key=lambda place: min([START_SPACING_M, *(abs(place - other) for other in taken)]),
@@ -134,10 +146,17 @@ class Simulator:
     ) -> list[tuple[np.ndarray, np.ndarray]]:
         people = []
         for index, (body, breath) in enumerate(zip(self._bodies, self._breaths, strict=True)):
-            positions_m, amplitudes = body(joints_m[:, index], breath.displacement_m(time_s), self._centre_m)
+            positions_m, amplitudes = body(
+                joints_m[:, index], breath.displacement_m(time_s), self._centre_m
+            )
             for other in range(len(self._bodies)):
                 if other != index:
-                    left = shadow(positions_m, joints_m[:, other, sk.SPINE], self._centre_m, self._shadow_depth)
+                    left = shadow(
+                        positions_m,
+                        joints_m[:, other, sk.SPINE],
+                        self._centre_m,
+                        self._shadow_depth,
+                    )
                     amplitudes *= np.where(present[:, other, None], left, 1)
             people.append((np.ascontiguousarray(positions_m), np.ascontiguousarray(amplitudes)))
         return people
@@ -154,4 +173,7 @@ class Simulator:
         return self._clutter
 
     def _fan_echoes(self, antennas_m: np.ndarray, time_s: float) -> np.ndarray | int:
-        return sum(self.room.echoes(antennas_m, fan.positions_m(time_s), fan.amplitudes) for fan in self.room.fans)
+        return sum(
+            self.room.echoes(antennas_m, fan.positions_m(time_s), fan.amplitudes)
+            for fan in self.room.fans
+        )

@@ -1,0 +1,34 @@
+# Every parameter at its default. Copy this file, and pass it as params_file:=FILE.
+# The /** key makes it hold in any namespace, for separate and composed nodes alike.
+/**:
+  ros__parameters:
+    # --- radar_driver
+    source: simulator # simulator, a plug-in's name, or a recording's path
+    radar_file: "" # a radar.yaml to use in place of the source's own
+    scenario: "" # the simulator's scenario file; empty for the demo
+    # source_options: ["KEY=VALUE"] # settings of a live source
+    frame_id: radar # never prefixed, so give each radar its own
+    loop: false # start a recording again when it ends
+    autostart: true # false leaves the lifecycle to a manager
+    publish_mocap: false # publish the simulator's true skeletons
+    start_timeout_s: 60.0 # how long a recording or the simulator waits for the later nodes
+
+    # --- heatmap_imaging
+    method: backprojection # or fourier, the paper's method
+    use_background: true # use the source's empty-room frames, if it has any
+    background_file: "" # a saved background (.npy) to start with
+    background_folder: ~/.ros/twmhar_backgrounds # where save_background writes
+    background_duration_s: 2.0 # how long capture_background averages
+    moving_speed_m_s: 0.01 # odometry faster than this means that the sensor moves
+    moving_turn_rad_s: 0.02 # and so does odometry that turns faster than this
+
+    # --- rhacnet_inference
+    weights: "" # empty for the shipped weights
+    device: cpu # or cuda, cuda:1, ...
+    # masked_zones_m: [0.5, 2.0, -3.0, 3.0] # x low, x high, y low, y high, for each zone
+    no_data_after_s: 0.5 # silence after which the status is no_data
+
+    # --- mocap_sync
+    clock_offset_s: 0.0 # radar time minus mocap time
+    max_gap_s: 0.1 # the longest gap between captures to interpolate across
+    max_wait_s: 0.5 # how long a frame waits for late captures

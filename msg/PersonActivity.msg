@@ -1,0 +1,31 @@
+string STANDING=standing
+string WALKING=walking
+string SITTING=sitting
+string LYING=lying
+string CRAWLING=crawling
+string WAVING=waving
+string UNKNOWN=unknown
+
+# Never given to another person while the node runs.
+uint32 id
+# That this is a person, from 0 to 1.
+float32 confidence
+
+geometry_msgs/Point position  # the pelvis
+geometry_msgs/Vector3 velocity
+float64[9] position_covariance
+
+string activity
+string[] activity_names
+float32[] activity_probabilities
+
+# Empty where no pose can be known. Otherwise: pelvis, right hip, knee and ankle, left hip, knee
+# and ankle, spine, thorax, neck, head, left shoulder, elbow and wrist, right shoulder, elbow and
+# wrist.
+geometry_msgs/Point[] keypoints
+
+# NaN means not measured. It never means that the person is not breathing.
+float32 breathing_rate_bpm
+
+float64 age_s
+builtin_interfaces/Time last_seen

@@ -1,0 +1,165 @@
+"""Every command's arguments."""
+
+import argparse
+import os
+from pathlib import Path
+
+CASE_NAMES = ("background", "crowd", "moving", "motionless", "empty")
+
+
+def count(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return int(text)
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "twmhar", description="Sees people through walls with a MIMO radar."
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, module, summary, add_arguments in (
+        ("analyze", "analyze", "find the people in recordings", _analyze),
+        ("render", "render", "draw a recording's heatmaps and skeletons", _render),
+        ("demo", "demo", "watch a source live in the terminal, with no ROS", _demo),
+        ("simulate", "simulate", "write a recording, with its truth, from a scenario", _simulate),
+        ("train", "train", "train RHACNet; run it again to resume", _train),
+        (
+            "evaluate",
+            "evaluate",
+            "score weights on simulated scenes, or on recordings with truth",
+            _evaluate,
+        ),
+    ):
+        command = commands.add_parser(name, help=summary, description=summary)
+        command.set_defaults(module=module)
+        add_arguments(command)
+    return parser
+
+
+def _radar(
+    command: argparse.ArgumentParser,
+    summary: str = "a radar.yaml to use in place of the source's own",
+) -> None:
+    command.add_argument("--radar", type=Path, metavar="FILE", help=summary)
+
+
+def _network(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--weights", type=Path, metavar="FILE", help="default: the shipped weights"
+    )
+    command.add_argument("--device", default="cpu", help="cpu (default), cuda, cuda:1, ...")
+
+
+def _pipeline(command: argparse.ArgumentParser) -> None:
+    _radar(command)
+    _network(command)
+    command.add_argument(
+        "--method", choices=("backprojection", "fourier"), default="backprojection"
+    )
+    command.add_argument(
+        "--no-background", action="store_true", help="ignore the empty-room frames"
+    )
+    command.add_argument(
+        "--mask", type=float, nargs=4, action="extend", default=[], metavar=("X0", "X1", "Y0", "Y1"),
+        help="report nobody in this zone, in metres; may be repeated",
+    )  # fmt: skip
+
+
+def _workers(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--workers", type=count, default=os.cpu_count() or 1, help="default: one for each core"
+    )
+
+
+def _motion(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--motion", type=Path, metavar="FOLDER", help="motion capture to simulate people from"
+    )
+
+
+def _analyze(command: argparse.ArgumentParser) -> None:
+    command.add_argument("recordings", type=Path, nargs="+", metavar="RECORDING")
+    command.add_argument(
+        "--output", type=Path, required=True, metavar="DIR", help="gets one .jsonl for each"
+    )
+    _pipeline(command)
+
+
+def _render(command: argparse.ArgumentParser) -> None:
+    command.add_argument("recording", type=Path)
+    command.add_argument(
+        "--output", type=Path, required=True, help=".png for a picture, .gif for an animation"
+    )
+    command.add_argument(
+        "--start", type=float, default=0, metavar="S", help="where an animation starts"
+    )
+    command.add_argument(
+        "--end",
+        type=float,
+        metavar="S",
+        help="where it ends, or the picture's time; default: the end",
+    )
+    _pipeline(command)
+
+
+def _demo(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "source", nargs="?", default="simulator", help="as the driver's; default: simulator"
+    )
+    command.add_argument(
+        "--option", action="append", default=[], metavar="KEY=VALUE", help="for the source"
+    )
+    _pipeline(command)
+
+
+def _simulate(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "scenario", type=Path, nargs="?", help="default: three people for a minute"
+    )
+    command.add_argument(
+        "--output", type=Path, required=True, metavar="DIR", help="must not exist yet"
+    )
+    command.add_argument("--seed", type=int, help="in place of the scenario's")
+    _radar(command, "a radar.yaml to use in place of the scenario's")
+
+
+def _train(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--output", type=Path, required=True, metavar="DIR", help="gets weights.npz"
+    )
+    _radar(command, "the radar to simulate; default: the default radar")
+    _motion(command)
+    command.add_argument("--size", choices=("edge", "paper"), default="edge")
+    command.add_argument("--init", metavar="WEIGHTS", help="start from these, or from 'shipped'")
+    command.add_argument(
+        "--scenes", type=count, default=12000, help="to simulate; default: %(default)s"
+    )
+    command.add_argument("--steps", type=count, default=20000, help="default: %(default)s")
+    command.add_argument("--learning-rate", type=float, default=3e-3, help="default: %(default)s")
+    command.add_argument("--seed", type=count, default=1)
+    command.add_argument("--device", help="default: cuda where there is one")
+    _workers(command)
+
+
+def _evaluate(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "recordings", type=Path, nargs="*", metavar="RECORDING", help="default: simulate scenes"
+    )
+    command.add_argument(
+        "--case", choices=CASE_NAMES, default="background", help="default: %(default)s"
+    )
+    command.add_argument("--scenes", type=count, default=300, help="default: %(default)s")
+    _motion(command)
+    command.add_argument(
+        "--split",
+        choices=("test", "validation"),
+        default="test",
+        help="whose motion; default: test",
+    )
+    command.add_argument(
+        "--wall-loss-db", type=float, help="there and back; default: drawn for each scene"
+    )
+    command.add_argument("--output", type=Path, metavar="FILE", help="gets every figure as JSON")
+    _network(command)
+    _workers(command)

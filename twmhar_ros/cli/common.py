@@ -1,0 +1,97 @@
+"""What several commands share."""
+
+import multiprocessing
+import signal
+import time
+from argparse import Namespace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from twmhar_ros.errors import InputError
+from twmhar_ros.radar.description import Radar
+from twmhar_ros.radar.sources import Source
+from twmhar_ros.rhacnet.weights import SHIPPED_WEIGHTS, Weights
+
+if TYPE_CHECKING:
+    from twmhar_ros.pipeline import Pipeline
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+LOG_EVERY_S = 30.0
+
+
+def stated_radar(arguments: Namespace) -> Radar | None:
+    return Radar.load(arguments.radar) if arguments.radar else None
+
+
+def stated_weights(arguments: Namespace) -> Weights:
+    return Weights.load(arguments.weights or SHIPPED_WEIGHTS)
+
+
+def pipeline_for(source: Source, weights: Weights, arguments: Namespace) -> "Pipeline":
+    # Imported late, so that a bad file is refused before the slow imports.
+    from twmhar_ros.pipeline import Pipeline
+
+    return Pipeline(
+        source.radar,
+        None if arguments.no_background else source.background,
+        weights=weights,
+        device=arguments.device,
+        method=arguments.method,
+        masked_zones_m=arguments.mask,
+        simulated=source.simulated,
+    )
+
+
+def refuse_existing(path: Path) -> None:
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise InputError(f"{path} exists already; remove it or choose another --output")
+
+
+def with_progress(
+    items: Iterable[Item],
+    title: str,
+    total: int,
+    done: int = 0,
+    note: Callable[[Item], str] | None = None,
+) -> Iterator[Item]:
+    """A bar on a terminal; in a log, a line now and then."""
+    from rich.console import Console
+    from rich.progress import Progress
+    from rich.markup import escape
+
+    console, logged_s = Console(stderr=True), time.monotonic()
+    with Progress(
+        console=console, transient=True, disable=not console.is_terminal, refresh_per_second=2
+    ) as bar:
+        task = bar.add_task(escape(title), total=total, completed=done)
+        for count, item in enumerate(items, start=done + 1):
+            text = f"{title}, {note(item)}" if note else title
+            bar.update(task, completed=count, description=escape(text))
+            if not console.is_terminal and time.monotonic() - logged_s > LOG_EVERY_S:
+                console.out(f"{count}/{total} {text}", highlight=False)
+                logged_s = time.monotonic()
+            yield item
+
+
+def in_parallel(
+    work: Callable[[Item], Outcome], items: Sequence[Item], workers: int
+) -> Iterator[Outcome]:
+    if min(workers, len(items)) <= 1:
+        yield from map(work, items)
+        return
+    # Ctrl-C is the parent's to handle.
+    pool = ProcessPoolExecutor(
+        workers,
+        multiprocessing.get_context("spawn"),
+        signal.signal,
+        (signal.SIGINT, signal.SIG_IGN),
+    )
+    try:
+        yield from pool.map(work, items)
+    finally:
+        for child in multiprocessing.active_children():
+            child.terminate()
+        pool.shutdown(cancel_futures=True)

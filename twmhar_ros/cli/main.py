@@ -1,0 +1,26 @@
+"""The `twmhar` command. A command's module is imported only when it runs, so help is instant."""
+
+import importlib
+import logging
+import signal
+import sys
+from collections.abc import Sequence
+
+from twmhar_ros.cli.arguments import build_parser
+from twmhar_ros.errors import InputError
+from twmhar_ros.process import use_one_thread
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    arguments = build_parser().parse_args(argv)
+    use_one_thread()
+    logging.basicConfig(format="twmhar: %(message)s")
+    # Being terminated cleans up just as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        importlib.import_module(f"twmhar_ros.cli.{arguments.module}").run(arguments)
+    except (InputError, OSError) as error:
+        print(f"twmhar {arguments.command}: {error}", file=sys.stderr)
+        sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(130)

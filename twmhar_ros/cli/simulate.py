@@ -1,0 +1,26 @@
+"""`twmhar simulate`."""
+
+from argparse import Namespace
+
+from twmhar_ros.cli.common import refuse_existing, stated_radar, with_progress
+from twmhar_ros.files import atomically
+from twmhar_ros.simulation.scenario import DEMO_SCENARIO, Scenario
+
+
+def run(arguments: Namespace) -> None:
+    refuse_existing(arguments.output)
+    changes = {"radar": stated_radar(arguments), "seed": arguments.seed}
+    stated = dict(Scenario.load(arguments.scenario or DEMO_SCENARIO))
+    scenario = Scenario.from_values(
+        stated | {key: value for key, value in changes.items() if value is not None}, "--seed"
+    )
+
+    from twmhar_ros.simulation.export import write_simulation
+    from twmhar_ros.simulation.simulator import Simulator
+
+    simulator = Simulator(scenario)
+    with atomically(arguments.output) as partial:
+        write_simulation(
+            partial, simulator, with_progress(simulator, "simulating", simulator.frame_count)
+        )
+    print(f"{arguments.output}: {simulator.frame_count} simulated frames")

@@ -1,0 +1,1 @@
+"""Results and heatmaps for people to look at."""

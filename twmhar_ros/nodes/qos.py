@@ -1,0 +1,10 @@
+"""Named QoS profiles. All are reliable: best effort loses most large messages."""
+
+from rclpy.qos import DurabilityPolicy, QoSProfile
+
+# Deep enough to ride out a hiccup with no hole in the window, and too shallow to hide a backlog.
+FRAMES = QoSProfile(depth=10)
+RESULTS = QoSProfile(depth=10)
+NEWEST = QoSProfile(depth=1)
+EVENTS = QoSProfile(depth=100)
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)

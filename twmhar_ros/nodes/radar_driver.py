@@ -1,0 +1,159 @@
+"""Publishes a source's frames. It is a lifecycle node, so a robot can switch the radar off."""
+
+import time
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
+from std_msgs.msg import Header
+
+from twmhar_ros import msg
+from twmhar_ros.errors import InputError
+from twmhar_ros.mocap.matching import Skeleton
+from twmhar_ros.nodes import conversion, qos
+from twmhar_ros.nodes.diagnostics import Diagnostics, steady_clock
+from twmhar_ros.nodes.parameters import DriverParameters, declare
+from twmhar_ros.radar.description import Radar
+from twmhar_ros.radar.frames import Frame, as_complex, mean_frame
+from twmhar_ros.radar.reader import LiveReader
+from twmhar_ros.radar.sources import SourceSettings, open_source, parse_options
+
+INFO_PERIOD_S = 1.0
+# Lets the later nodes finish matching, and build what the radar's description calls for.
+SETTLE_S = 0.5
+
+
+class RadarDriver(LifecycleNode):
+    def __init__(self, **options: Any) -> None:
+        super().__init__("radar_driver", **options)
+        self._settings = declare(self, DriverParameters)
+        self._frames = self.create_publisher(msg.RadarFrame, "radar/frames", qos.FRAMES)
+        self._infos = self.create_publisher(msg.RadarInfo, "radar/info", qos.LATCHED)
+        if self._settings.publish_mocap:
+            self._skeletons = self.create_publisher(
+                msg.SkeletonArray, "mocap/skeletons", qos.RESULTS
+            )
+        self._diagnostics = Diagnostics(self)
+        self._arrived = self.create_guard_condition(self._publish_arrivals)
+        self._reader: LiveReader | None = None
+        self._own_timers: list[Any] = []
+        self._error: Exception | None = None
+        if self._settings.autostart and not (
+            self.trigger_configure() and self.trigger_activate() and not self._error
+        ):
+            raise self._error or InputError("the driver could not start")
+
+    def on_configure(self, state: Any) -> TransitionCallbackReturn:
+        settings = self._settings
+        try:
+            options = parse_options(settings.source_options) | (
+                {"scenario": settings.scenario} if settings.scenario else {}
+            )
+            radar = Radar.load(settings.radar_file) if settings.radar_file else None
+            source = self._source = open_source(settings.source, SourceSettings(radar, options))
+            self._info = msg.RadarInfo(
+                simulated=source.simulated, description=source.radar.to_yaml()
+            )
+            if (background := source.background) is not None:
+                self._info.background_iq = conversion.floats(mean_frame(background, source.radar))
+            self._stored: Iterator[Frame | None] = iter(() if source.live else source)
+            self._next = next(self._stored, None)
+        except (InputError, OSError) as error:
+            return self._fail(error)
+        self.get_logger().info(
+            f"source: {settings.source}" + " (SIMULATED data)" * source.simulated
+        )
+        return TransitionCallbackReturn.SUCCESS
+
+    def on_activate(self, state: Any) -> TransitionCallbackReturn:
+        self._publish_info()
+        self._own_timers = [
+            self.create_timer(INFO_PERIOD_S, self._publish_info, clock=steady_clock())
+        ]
+        if self._source.live:
+            self._reader = LiveReader(self._source, self._stamp, self._arrived.trigger)
+        else:
+            self._start_s, self._waiting = time.monotonic() + self._settings.start_timeout_s, True
+            self._own_timers.append(
+                self.create_timer(1 / self._source.radar.frame_rate_hz, self._publish_stored)
+            )
+        return super().on_activate(state)
+
+    def on_deactivate(self, state: Any) -> TransitionCallbackReturn:
+        self._stop()
+        return super().on_deactivate(state)
+
+    def on_shutdown(self, state: Any) -> TransitionCallbackReturn:
+        self._stop()
+        return super().on_shutdown(state)
+
+    def destroy_node(self) -> None:
+        self._stop()
+        super().destroy_node()
+
+    def _fail(self, error: Exception) -> TransitionCallbackReturn:
+        self._error = error
+        if not self._settings.autostart:
+            self.get_logger().error(str(error))
+        return TransitionCallbackReturn.FAILURE
+
+    def _stop(self) -> None:
+        while self._own_timers:
+            self.destroy_timer(self._own_timers.pop())
+        if self._reader:
+            self._reader.close()
+            self._reader = None
+
+    def _stamp(self) -> Header:
+        return Header(stamp=self.get_clock().now().to_msg(), frame_id=self._settings.frame_id)
+
+    def _publish_info(self) -> None:
+        self._info.header = self._stamp()
+        self._infos.publish(self._info)
+
+    def _publish_arrivals(self) -> None:
+        for arrival in self._reader.take() if self._reader else ():
+            if isinstance(arrival, Exception):
+                self._diagnostics.complain(f"the source failed: {arrival}")
+            else:
+                self._publish(*arrival)
+
+    def _publish_stored(self) -> None:
+        # Stored frames can wait, so that none is played to a system that is still starting.
+        if (
+            self._waiting
+            and self._frames.get_subscription_count()
+            and self.count_subscribers(self.resolve_topic_name("heatmaps"))
+        ):
+            self._start_s, self._waiting = min(self._start_s, time.monotonic() + SETTLE_S), False
+        if self._next is None or time.monotonic() < self._start_s:
+            return
+        self._publish(self._next, self._stamp())
+        self._next = next(self._stored, None)
+        if self._next is None and self._settings.loop:
+            self._stored = iter(self._source)
+            self._next = next(self._stored)
+        elif self._next is None:
+            self.get_logger().info("the recording has ended")
+
+    def _publish(self, frame: Frame, header: Header) -> None:
+        source = self._source
+        try:
+            samples = as_complex(frame.samples, source.radar)
+        except InputError as error:
+            self._diagnostics.complain(str(error))
+            return
+        self._frames.publish(
+            conversion.frame_to_message(samples, frame.sequence, header, source.simulated)
+        )
+        if self._settings.publish_mocap and (truth := getattr(frame, "truth", None)):
+            people = {
+                index + 1: Skeleton(keypoints_m, activity or "")
+                for index, (keypoints_m, activity) in enumerate(
+                    zip(truth.keypoints_m, truth.activity_names, strict=True)
+                )
+                if np.isfinite(keypoints_m).all()
+            }
+            self._skeletons.publish(conversion.skeletons_to_message(people, header, True, 0))
+        self._diagnostics.count(header, frame.sequence)
