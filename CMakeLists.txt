@@ -21,10 +21,10 @@ if(TWMHAR_MESSAGES_ONLY)
   set(sources nodes/__init__.py nodes/client.py nodes/qos.py)
 else()
   file(GLOB_RECURSE sources RELATIVE "${PROJECT_SOURCE_DIR}/${PROJECT_NAME}" CONFIGURE_DEPENDS
-    ${PROJECT_NAME}/*.py ${PROJECT_NAME}/*.yaml ${PROJECT_NAME}/*.npz ${PROJECT_NAME}/*.html)
+    ${PROJECT_NAME}/*.py ${PROJECT_NAME}/*.yaml ${PROJECT_NAME}/*.npz ${PROJECT_NAME}/*.msg)
   list(REMOVE_ITEM sources __init__.py)
 
-  foreach(program radar_driver heatmap_imaging rhacnet_inference mocap_sync composed view)
+  foreach(program radar_driver heatmap_imaging rhacnet_inference mocap_sync composed view wait_for_system)
     configure_file(scripts/node.in "programs/${program}" @ONLY
       FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
     install(PROGRAMS "${PROJECT_BINARY_DIR}/programs/${program}" DESTINATION lib/${PROJECT_NAME})
@@ -34,7 +34,8 @@ else()
 endif()
 foreach(source ${sources})
   get_filename_component(folder "${source}" DIRECTORY)
-  install(FILES "${PROJECT_NAME}/${source}" DESTINATION "${package_dir}/${folder}")
+  get_filename_component(real_source "${PROJECT_NAME}/${source}" REALPATH)
+  install(FILES "${real_source}" DESTINATION "${package_dir}/${folder}")
 endforeach()
 
 ament_export_dependencies(rosidl_default_runtime)

@@ -37,6 +37,11 @@
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1" version_gte="2.7">python3-pydantic</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1" version_gte="2.9">python3-pytorch-pip</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-rich</exec_depend>
+  <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-h5py</exec_depend>
+  <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-rosbags-pip</exec_depend>
+  <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">ros2bag</exec_depend>
+  <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">rosbag2_storage_default_plugins</exec_depend>
+  <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">rosbag2_transport</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-ruamel.yaml</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-scipy</exec_depend>
 

@@ -1,13 +1,16 @@
 """The whole system. `ros2 launch twmhar_ros system.launch.py --show-args` lists the arguments."""
 
+import posixpath
+import shlex
 from pathlib import Path
 from typing import Any
 
 from ament_index_python import get_package_share_directory
-from launch import LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
+
+from launch import LaunchContext, LaunchDescription
 
 CONFIG = Path(get_package_share_directory("twmhar_ros")) / "config"
 BAD_SET_UP = 2
@@ -19,6 +22,13 @@ TEXTS = {
     "weights": ("weights", "A weights file, in place of the shipped one"),
     "frame_id": ("frame_id", "The radar's frame; radar by default"),
 }
+OTHERS = {
+    "source_options": "Settings of a live source, such as 'address=A order=iiqq'",
+    "record": "Record raw frames, the description, backgrounds and mocap into this new bag",
+    "bag": "Play this bag in place of the driver",
+    "bag_options": "For ros2 bag play, such as '--loop --rate 2'",
+}
+RECORDED = ("radar/frames", "radar/info", "radar/background", "mocap/skeletons", "odom")
 SWITCHES = {
     "rviz": "Start RViz",
     "mocap": "Start mocap_sync; the simulator then publishes its skeletons",
@@ -49,6 +59,10 @@ def generate_launch_description() -> LaunchDescription:
             DeclareLaunchArgument(
                 "params_file", default_value=str(CONFIG / "system.yaml"), description="Parameters"
             ),
+            *(
+                DeclareLaunchArgument(name, default_value="", description=text)
+                for name, text in OTHERS.items()
+            ),
             OpaqueFunction(function=start),
         ]
     )
@@ -71,11 +85,15 @@ def start(context: LaunchContext) -> list[Any]:
         for name, parameter in (("use_sim_time",) * 2, ("mocap", "publish_mocap"))
         if on[name]
     }
+    if given["source_options"]:
+        overrides["source_options"] = shlex.split(given["source_options"])
+    if given["bag"] and (given["source"] or given["radar"] or given["scenario"]):
+        raise ValueError("bag:= replaces the driver, so source, radar and scenario cannot be given")
     programs = [
         "rhacnet_inference",
         "heatmap_imaging",
         *["mocap_sync"] * on["mocap"],
-        "radar_driver",
+        *["radar_driver"] * (not given["bag"]),
     ]
     processes = (
         [("composed", programs)] if on["composed"] else [(program, []) for program in programs]
@@ -105,7 +123,56 @@ def start(context: LaunchContext) -> list[Any]:
                 parameters=[{"use_sim_time": on["use_sim_time"]}],
             )
         )
-    return actions
+    return actions + recorder(given) + player(given, on["use_sim_time"])
+
+
+def topic(given: dict[str, str], name: str) -> str:
+    return posixpath.join("/", given["namespace"], name)
+
+
+def recorder(given: dict[str, str]) -> list[ExecuteProcess]:
+    if not given["record"]:
+        return []
+    path = Path(given["record"]).expanduser()
+    if path.exists():
+        raise FileExistsError(f"record: {path} exists already")
+    # Uncached sqlite3 with a write-ahead log keeps every message if the recorder is killed.
+    safe = [
+        "--storage",
+        "sqlite3",
+        "--storage-preset-profile",
+        "resilient",
+        "--max-cache-size",
+        "0",
+    ]
+    topics = [topic(given, name) for name in RECORDED]
+    command = ["ros2", "bag", "record", "--output", str(path), *safe, "--topics", *topics]
+    return [ExecuteProcess(cmd=command, name="record", output="screen")]
+
+
+def player(given: dict[str, str], with_clock: bool) -> list[ExecuteProcess]:
+    if not given["bag"]:
+        return []
+    path = Path(given["bag"]).expanduser()
+    if not path.exists():
+        raise FileNotFoundError(f"bag: {path} does not exist")
+    command = [
+        "ros2",
+        "bag",
+        "play",
+        str(path),
+        *["--clock", "200"] * with_clock,
+        *shlex.split(given["bag_options"]),
+    ]
+    play = ExecuteProcess(cmd=command, name="play", output="screen")
+    # The player starts once the nodes listen, so that they miss none of the bag.
+    wait = Node(
+        package="twmhar_ros",
+        executable="wait_for_system",
+        namespace=given["namespace"] or None,
+        on_exit=lambda event, _: None if event.returncode else play,
+    )
+    return [wait]
 
 
 def stop_if_set_up_is_bad(event: Any, _: LaunchContext) -> Shutdown | None:

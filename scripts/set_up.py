@@ -28,7 +28,7 @@ def main(ros: str, cache: Path) -> None:
         installed = fingerprint([ROOT / "pyproject.toml", *requirements], str(ROOT))
         when_changed(cache / "installed", installed, lambda: install(ros, cache, requirements))
         if ros != "none":
-            built = fingerprint([*package, ROOT / "scripts/node.in"], installed + str(names))
+            built = fingerprint([*package, *requirements, ROOT / "scripts/node.in"], str(names))
             when_changed(cache / "built", built, lambda: build(ros, cache))
 
 

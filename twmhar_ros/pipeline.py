@@ -12,6 +12,7 @@ from twmhar_ros.occupants.choice import DetectorChoice
 from twmhar_ros.occupants.perception import Perception, zones_from
 from twmhar_ros.occupants.results import Result
 from twmhar_ros.radar.description import Radar
+from twmhar_ros.radar.frames import Frame
 from twmhar_ros.rhacnet.weights import SHIPPED_WEIGHTS, Weights
 
 
@@ -44,3 +45,9 @@ class Pipeline:
         """Takes the next frame. Its heatmaps are then in `self.heatmaps`."""
         self.heatmaps = self.stream.push(frame, sequence, time_s)
         return dataclasses.replace(self.perception.push(self.heatmaps), simulated=self._simulated)
+
+    def process(self, frame: Frame) -> Result:
+        """Takes the next frame of a recording or a source, with all that it carries."""
+        if frame.background:
+            self.stream.set_background(frame.background.frames)
+        return self.push(frame.samples, frame.sequence, frame.time_s)

@@ -6,11 +6,16 @@ from argparse import Namespace
 from collections import Counter
 from pathlib import Path
 
-from twmhar_ros.cli.common import pipeline_for, stated_radar, stated_weights, with_progress
+from twmhar_ros.cli.common import (
+    pipeline_for,
+    stated_recording,
+    stated_weights,
+    with_progress,
+    without_background,
+)
+from twmhar_ros.display.palette import headline
 from twmhar_ros.errors import InputError
 from twmhar_ros.files import atomically
-from twmhar_ros.radar.description import Radar
-from twmhar_ros.radar.recording import Recording
 from twmhar_ros.rhacnet.weights import Weights
 
 
@@ -20,10 +25,10 @@ def run(arguments: Namespace) -> None:
         raise InputError(
             f"two recordings are named {repeated[0]}, so one result would replace the other"
         )
-    radar, weights, failures = stated_radar(arguments), stated_weights(arguments), 0
+    weights, failures = stated_weights(arguments), 0
     for path, name in zip(arguments.recordings, names, strict=True):
         try:
-            _analyze(path, arguments.output / f"{name}.jsonl", radar, weights, arguments)
+            _analyze(path, arguments.output / f"{name}.jsonl", weights, arguments)
         except InputError as error:
             if len(names) == 1:
                 raise
@@ -34,18 +39,14 @@ def run(arguments: Namespace) -> None:
         raise InputError(f"{failures} of {len(names)} recordings could not be analysed")
 
 
-def _analyze(
-    path: Path, output: Path, radar: Radar | None, weights: Weights, arguments: Namespace
-) -> None:
-    from twmhar_ros.display.palette import headline
-
-    recording = Recording(path, radar)
+def _analyze(path: Path, output: Path, weights: Weights, arguments: Namespace) -> None:
+    recording = stated_recording(path, arguments)
     pipeline = pipeline_for(recording, weights, arguments)
+    start_s = None
     with atomically(output) as partial, open(partial, "w") as file:
-        for frame in with_progress(recording, output.stem, len(recording)):
-            result = pipeline.push(frame.samples, frame.sequence)
-            print(
-                result.to_json(frame.sequence, frame.sequence / recording.radar.frame_rate_hz),
-                file=file,
-            )
-    print(f"{output}: {len(recording)} frames; the last is {headline(result)}")
+        for index, frame in enumerate(with_progress(recording, output.stem, len(recording))):
+            result = pipeline.process(without_background(frame, arguments))
+            time_s = index / recording.radar.frame_rate_hz if frame.time_s is None else frame.time_s
+            start_s = time_s if start_s is None else start_s
+            print(result.to_json(index, time_s - start_s), file=file)
+    print(f"{output}: {index + 1} frames; the last is {headline(result)}")

@@ -23,6 +23,9 @@ def build_parser() -> argparse.ArgumentParser:
         ("render", "render", "draw a recording's heatmaps and skeletons", _render),
         ("demo", "demo", "watch a source live in the terminal, with no ROS", _demo),
         ("simulate", "simulate", "write a recording, with its truth, from a scenario", _simulate),
+        ("import", "import_frames", "make a recording from another tool's file", _import),
+        ("inspect", "inspect", "check a recording's shape, noise, channels and spectrum", _inspect),
+        ("calibrate", "calibrate", "find channel corrections from a reflector", _calibrate),
         ("train", "train", "train RHACNet; run it again to resume", _train),
         (
             "evaluate",
@@ -51,8 +54,12 @@ def _network(command: argparse.ArgumentParser) -> None:
     command.add_argument("--device", default="cpu", help="cpu (default), cuda, cuda:1, ...")
 
 
-def _pipeline(command: argparse.ArgumentParser) -> None:
+def _recording(command: argparse.ArgumentParser) -> None:
     _radar(command)
+    command.add_argument("--namespace", help="which radar to take from a bag that holds several")
+
+
+def _pipeline(command: argparse.ArgumentParser) -> None:
     _network(command)
     command.add_argument(
         "--method", choices=("backprojection", "fourier"), default="backprojection"
@@ -61,9 +68,14 @@ def _pipeline(command: argparse.ArgumentParser) -> None:
         "--no-background", action="store_true", help="ignore the empty-room frames"
     )
     command.add_argument(
-        "--mask", type=float, nargs=4, action="extend", default=[], metavar=("X0", "X1", "Y0", "Y1"),
+        "--mask",
+        type=float,
+        nargs=4,
+        action="extend",
+        default=[],
+        metavar=("X0", "X1", "Y0", "Y1"),
         help="report nobody in this zone, in metres; may be repeated",
-    )  # fmt: skip
+    )
 
 
 def _workers(command: argparse.ArgumentParser) -> None:
@@ -83,6 +95,7 @@ def _analyze(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--output", type=Path, required=True, metavar="DIR", help="gets one .jsonl for each"
     )
+    _recording(command)
     _pipeline(command)
 
 
@@ -100,6 +113,7 @@ def _render(command: argparse.ArgumentParser) -> None:
         metavar="S",
         help="where it ends, or the picture's time; default: the end",
     )
+    _recording(command)
     _pipeline(command)
 
 
@@ -110,7 +124,54 @@ def _demo(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--option", action="append", default=[], metavar="KEY=VALUE", help="for the source"
     )
+    _radar(command)
     _pipeline(command)
+
+
+def _import(command: argparse.ArgumentParser) -> None:
+    command.add_argument("file", type=Path, help="a DCA1000 .bin, .npy, .mat or HDF5 file")
+    command.add_argument("--radar", type=Path, required=True, metavar="FILE")
+    command.add_argument(
+        "--output", type=Path, required=True, metavar="DIR", help="must not exist yet"
+    )
+    command.add_argument(
+        "--background", type=Path, metavar="FILE", help="the empty room, in the same form"
+    )
+    command.add_argument(
+        "--axes", default="", help="the array's axes in order, such as samples,rx,tx,frames"
+    )
+    command.add_argument("--key", help="the array's name in a .mat or HDF5 file")
+    command.add_argument(
+        "--order", choices=("iiqq", "qqii", "four_lanes", "iq"), help="a .bin's sample order"
+    )
+    command.add_argument(
+        "--loops", type=count, default=1, help="a .bin's chirp loops in each frame"
+    )
+    command.add_argument("--bin-m", type=float, help="for range profiles: the range between bins")
+    command.add_argument("--first-bin-m", type=float, default=0, help="and the first bin's range")
+    command.add_argument("--carrier-hz", type=float, help="and, if they are complex, their carrier")
+
+
+def _inspect(command: argparse.ArgumentParser) -> None:
+    command.add_argument("recording", type=Path)
+    command.add_argument(
+        "--output", type=Path, metavar="FILE", help="gets a picture, such as look.png"
+    )
+    _recording(command)
+
+
+def _calibrate(command: argparse.ArgumentParser) -> None:
+    command.add_argument("recording", type=Path, help="of the reflector, with nothing moving")
+    command.add_argument(
+        "--reflector", type=float, nargs=3, required=True, metavar=("X", "Y", "Z"), help="in metres"
+    )
+    command.add_argument(
+        "--empty", type=Path, metavar="RECORDING", help="default: the recording's background"
+    )
+    command.add_argument(
+        "--output", type=Path, required=True, metavar="FILE", help="gets the corrected radar.yaml"
+    )
+    _recording(command)
 
 
 def _simulate(command: argparse.ArgumentParser) -> None:
@@ -119,6 +180,12 @@ def _simulate(command: argparse.ArgumentParser) -> None:
     )
     command.add_argument(
         "--output", type=Path, required=True, metavar="DIR", help="must not exist yet"
+    )
+    command.add_argument(
+        "--format",
+        choices=("folder", "sqlite3", "mcap"),
+        default="folder",
+        help="a folder or a bag",
     )
     command.add_argument("--seed", type=int, help="in place of the scenario's")
     _radar(command, "a radar.yaml to use in place of the scenario's")
@@ -133,9 +200,9 @@ def _train(command: argparse.ArgumentParser) -> None:
     command.add_argument("--size", choices=("edge", "paper"), default="edge")
     command.add_argument("--init", metavar="WEIGHTS", help="start from these, or from 'shipped'")
     command.add_argument(
-        "--scenes", type=count, default=12000, help="to simulate; default: %(default)s"
+        "--scenes", type=count, default=13000, help="to simulate; default: %(default)s"
     )
-    command.add_argument("--steps", type=count, default=20000, help="default: %(default)s")
+    command.add_argument("--steps", type=count, default=20500, help="default: %(default)s")
     command.add_argument("--learning-rate", type=float, default=3e-3, help="default: %(default)s")
     command.add_argument("--seed", type=count, default=1)
     command.add_argument("--device", help="default: cuda where there is one")

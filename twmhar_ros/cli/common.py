@@ -1,5 +1,6 @@
 """What several commands share."""
 
+import dataclasses
 import multiprocessing
 import signal
 import time
@@ -11,11 +12,14 @@ from typing import TYPE_CHECKING, TypeVar
 
 from twmhar_ros.errors import InputError
 from twmhar_ros.radar.description import Radar
+from twmhar_ros.radar.frames import Frame
+from twmhar_ros.radar.recording import Recording, open_recording
 from twmhar_ros.radar.sources import Source
 from twmhar_ros.rhacnet.weights import SHIPPED_WEIGHTS, Weights
 
 if TYPE_CHECKING:
     from twmhar_ros.pipeline import Pipeline
+    from twmhar_ros.radar.bags.reader import BagRecording
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -24,6 +28,10 @@ LOG_EVERY_S = 30.0
 
 def stated_radar(arguments: Namespace) -> Radar | None:
     return Radar.load(arguments.radar) if arguments.radar else None
+
+
+def stated_recording(path: Path, arguments: Namespace) -> "Recording | BagRecording":
+    return open_recording(path, stated_radar(arguments), arguments.namespace)
 
 
 def stated_weights(arguments: Namespace) -> Weights:
@@ -45,6 +53,11 @@ def pipeline_for(source: Source, weights: Weights, arguments: Namespace) -> "Pip
     )
 
 
+def without_background(frame: Frame, arguments: Namespace) -> Frame:
+    """With --no-background, one that a bag brings later is ignored too."""
+    return dataclasses.replace(frame, background=None) if arguments.no_background else frame
+
+
 def refuse_existing(path: Path) -> None:
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise InputError(f"{path} exists already; remove it or choose another --output")
@@ -59,8 +72,8 @@ def with_progress(
 ) -> Iterator[Item]:
     """A bar on a terminal; in a log, a line now and then."""
     from rich.console import Console
-    from rich.progress import Progress
     from rich.markup import escape
+    from rich.progress import Progress
 
     console, logged_s = Console(stderr=True), time.monotonic()
     with Progress(

@@ -3,10 +3,15 @@
 import math
 from argparse import Namespace
 
-from twmhar_ros.cli.common import pipeline_for, stated_radar, stated_weights, with_progress
+from twmhar_ros.cli.common import (
+    pipeline_for,
+    stated_recording,
+    stated_weights,
+    with_progress,
+    without_background,
+)
 from twmhar_ros.errors import InputError
 from twmhar_ros.files import atomically
-from twmhar_ros.radar.recording import Recording
 
 ANIMATION_RATE_HZ = 5
 # A longer animation skips frames and plays faster, so its memory is bounded.
@@ -17,7 +22,7 @@ def run(arguments: Namespace) -> None:
     animated = arguments.output.suffix.lower() == ".gif"
     if not animated and arguments.output.suffix.lower() != ".png":
         raise InputError(f"{arguments.output}: name a .png or a .gif")
-    recording = Recording(arguments.recording, stated_radar(arguments))
+    recording = stated_recording(arguments.recording, arguments)
     rate_hz = recording.radar.frame_rate_hz
     length_s = (len(recording) - 1) / rate_hz
     end_s = length_s if arguments.end is None else min(arguments.end, length_s)
@@ -40,7 +45,7 @@ def run(arguments: Namespace) -> None:
     for index, frame in zip(
         with_progress(range(last + 1), "rendering", last + 1), recording, strict=False
     ):
-        result = pipeline.push(frame.samples, frame.sequence)
+        result = pipeline.process(without_background(frame, arguments))
         if index in drawn:
             pictures.append(figure.draw(index / rate_hz, pipeline.heatmaps, result))
     options = {

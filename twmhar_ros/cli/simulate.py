@@ -15,12 +15,14 @@ def run(arguments: Namespace) -> None:
         stated | {key: value for key, value in changes.items() if value is not None}, "--seed"
     )
 
-    from twmhar_ros.simulation.export import write_simulation
+    from twmhar_ros.simulation.export import write_bag, write_simulation
     from twmhar_ros.simulation.simulator import Simulator
 
     simulator = Simulator(scenario)
+    frames = with_progress(simulator, "simulating", simulator.frame_count)
     with atomically(arguments.output) as partial:
-        write_simulation(
-            partial, simulator, with_progress(simulator, "simulating", simulator.frame_count)
-        )
+        if arguments.format == "folder":
+            write_simulation(partial, simulator, frames)
+        else:
+            write_bag(partial, arguments.output.name, arguments.format, simulator, frames)
     print(f"{arguments.output}: {simulator.frame_count} simulated frames")

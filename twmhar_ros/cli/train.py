@@ -17,6 +17,8 @@ from twmhar_ros.rhacnet.architecture import SIZES
 from twmhar_ros.rhacnet.weights import SHIPPED_WEIGHTS, Card, Weights
 from twmhar_ros.skeleton import ACTIVITIES
 
+RESCUE_EVERY = 13
+
 
 def run(arguments: Namespace) -> None:
     if not 0 < arguments.learning_rate < 1:
@@ -84,7 +86,14 @@ def _simulate(arguments: Namespace, info: DataSetInfo) -> list[Shard]:
         range(math.ceil(arguments.scenes / SCENES_PER_SHARD)),
     )
     missing = [index for index in indices if not shard_path(folder, index).exists()]
-    work = functools.partial(simulate_shard, folder, info, arguments.motion, arguments.scenes)
+    work = functools.partial(
+        simulate_shard,
+        folder,
+        info,
+        arguments.motion,
+        arguments.scenes,
+        arguments.scenes - arguments.scenes // RESCUE_EVERY,
+    )
     for _ in with_progress(
         in_parallel(work, missing, arguments.workers),
         "simulating",

@@ -33,9 +33,15 @@ class FrameFigure:
                 (1, 2), row, (grid.area.y_m, grid.area.z_m), strict=True
             ):
                 image = axes.imshow(
-                    [[0]], "bone", origin="lower", extent=(*grid.area.x_m, *limits_m), aspect="auto",
-                    vmin=SHOWN_RANGE_DB[0], vmax=SHOWN_RANGE_DB[1], interpolation="bilinear",
-                )  # fmt: skip
+                    [[0]],
+                    "bone",
+                    origin="lower",
+                    extent=(*grid.area.x_m, *limits_m),
+                    aspect="auto",
+                    vmin=SHOWN_RANGE_DB[0],
+                    vmax=SHOWN_RANGE_DB[1],
+                    interpolation="bilinear",
+                )
                 axes.set_title(f"{title}, from {'above' if axis == 1 else 'the side'}", size=10)
                 axes.set(
                     xlabel="x (m)" * (title == "breathing"),

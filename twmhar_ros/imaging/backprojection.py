@@ -38,7 +38,7 @@ class BackProjection:
         bins = min(scipy.fft.next_fast_len(OVERSAMPLING * samples), MAX_PROFILE_BINS)
         self._padded = np.zeros((tx, rx, bins), np.complex64)
         block = min(BLOCK_VOXELS, 4 * math.ceil(voxels / 4))
-        paths_m = np.pad(antenna_paths_m(radar, grid), ((0, 0), (0, -voxels % block)))
+        paths_m = np.pad(antenna_paths_m(radar, grid.voxels_m()), ((0, 0), (0, -voxels % block)))
         paths_m = paths_m.reshape(tx + rx, -1, block).swapaxes(0, 1)
         path_bins = (paths_m * radar.sweep.step_hz * bins / SPEED_OF_LIGHT_M_S).astype(np.float32)
         nearest = np.rint(path_bins[:, :tx, None] + path_bins[:, None, tx:])
@@ -58,9 +58,9 @@ class BackProjection:
         return volume.view(np.complex64).ravel()[: math.prod(self._shape)].reshape(self._shape)
 
 
-def antenna_paths_m(radar: Radar, grid: Grid) -> np.ndarray:
+def antenna_paths_m(radar: Radar, places_m: np.ndarray) -> np.ndarray:
     """Optical path from each antenna to each voxel, `[tx + rx, voxels]`."""
-    voxels_m = grid.voxels_m().reshape(-1, 3)
+    voxels_m = places_m.reshape(-1, 3)
     offsets_m = voxels_m - radar.antennas.positions_m[:, None]
     crossed_m, permittivity = np.zeros(1), 1.0
     if wall := radar.wall:
@@ -74,7 +74,7 @@ def antenna_paths_m(radar: Radar, grid: Grid) -> np.ndarray:
 def _gather(
     profiles: np.ndarray, bins: np.ndarray, tx_carriers: np.ndarray, rx_carriers: np.ndarray
 ) -> np.ndarray:
-    """Complex values are moved as single 64-bit words, then multiplied in a loop that vectorises."""
+    """Complex values move as 64-bit words, and are multiplied in a loop that vectorises."""
     blocks, transmitters, receivers, size = bins.shape
     volume = np.zeros((blocks, 2 * size), np.float32)
     words = np.empty(size, np.uint64)

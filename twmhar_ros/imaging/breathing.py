@@ -21,11 +21,16 @@ MIN_SPECTRUM_SAMPLES = 6
 TINY_POWER = np.float32(1e-20)
 
 
+def decimation(frame_rate_hz: float) -> int:
+    """How many frames are averaged into each slow sample."""
+    return max(1, round(frame_rate_hz / SLOW_RATE_HZ))
+
+
 class BreathingFilters:
     """Keeps `powers`, `[recent and steady, voxels]`, and a spectral line for each cell."""
 
     def __init__(self, heights: int, cells: int, frame_rate_hz: float) -> None:
-        self._decimation = max(1, round(frame_rate_hz / SLOW_RATE_HZ))
+        self._decimation = decimation(frame_rate_hz)
         self._period_s = self._decimation / frame_rate_hz
         self._history = np.zeros((round(WINDOW_S / self._period_s), heights, cells), np.complex64)
         self._sum = np.zeros((heights, cells), np.complex64)

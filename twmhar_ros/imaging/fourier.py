@@ -12,7 +12,7 @@ ANGLE_OVERSAMPLING = 4
 
 
 class FourierImaging:
-    """Reads the range-angle-angle spectrum at each voxel. It ignores the wall, as the paper does."""
+    """Reads the range-angle-angle spectrum at each voxel. Like the paper, it ignores walls."""
 
     def __init__(self, radar: Radar, grid: Grid) -> None:
         wavelength_m = SPEED_OF_LIGHT_M_S / radar.sweep.centre_frequency_hz

@@ -26,8 +26,7 @@ class Grid(Settings):
         low_m, high_m = radar.area.x_m
         needed = (high_m - low_m) / radar.sweep.range_resolution_m * CELLS_PER_RANGE_RESOLUTION
         wavelength_m = SPEED_OF_LIGHT_M_S / radar.sweep.centre_frequency_hz
-        aperture_m = np.ptp(radar.antennas.tx, axis=0) + np.ptp(radar.antennas.rx, axis=0)
-        _, across, up = aperture_m > wavelength_m / 4
+        _, across, up = radar.antennas.aperture_m > wavelength_m / 4
         cells = 8 * math.ceil(needed / 8), CELLS_ACROSS if across else 1, CELLS_UP if up else 1
         return cls.from_values({"area": radar.area, "cells": cells}, "the grid for area.x_m")
 

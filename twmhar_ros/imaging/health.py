@@ -29,6 +29,13 @@ def is_saturated(frame: np.ndarray) -> bool:
     return bool(clipped >= max(MIN_CLIPPED, CLIPPED_SHARE * values.size))
 
 
+def dead_channels(power: np.ndarray, change_power: np.ndarray) -> np.ndarray:
+    """Those that are silent, stuck, or hold only noise while the rest hold echoes."""
+    ratio = power / np.maximum(change_power, 1e-30)
+    only_noise = (ratio < NOISE_ONLY_RATIO) & (np.median(ratio) > LIVELY_RATIO)
+    return (power == 0) | (change_power == 0) & change_power.any() | only_noise
+
+
 class EchoHealth:
     """Judges range profiles `[tx, rx, bins]` as they come."""
 
@@ -66,15 +73,12 @@ class EchoHealth:
         if self._count < MIN_FRAMES:
             return []
         ratio = power / np.maximum(change_power, 1e-30)
-        strongest_bin = lasting.max() / (power.size * bin_noise_power)
-        if np.median(ratio) < NOISE_ONLY_RATIO and strongest_bin < 1 + 10 / np.sqrt(power.size):
+        bin_power = np.einsum("trb,trb->b", now, now).reshape(-1, 2).sum(axis=1)
+        strongest_bin = bin_power.max() / (power.size * bin_noise_power)
+        if np.median(ratio) < NOISE_ONLY_RATIO and strongest_bin < 1 + 12 / np.sqrt(power.size):
             return [NO_ECHOES]
         faults = []
-        dead = (
-            (change_power == 0) & change_power.any()
-            | (power == 0)
-            | (ratio < NOISE_ONLY_RATIO) & (np.median(ratio) > LIVELY_RATIO)
-        )
+        dead = dead_channels(power, change_power)
         if dead.any():
             tx, rx = np.argwhere(dead)[0]
             faults.append(

@@ -9,7 +9,7 @@ import scipy.fft
 from twmhar_ros.errors import InputError
 from twmhar_ros.imaging import heatmaps as maps
 from twmhar_ros.imaging.averaging import running_gain
-from twmhar_ros.imaging.backprojection import BackProjection
+from twmhar_ros.imaging.backprojection import BackProjection, antenna_paths_m
 from twmhar_ros.imaging.breathing import BreathingFilters
 from twmhar_ros.imaging.fourier import FourierImaging
 from twmhar_ros.imaging.grid import Grid
@@ -19,8 +19,12 @@ from twmhar_ros.imaging.stabiliser import Stabiliser
 from twmhar_ros.radar.description import Radar
 from twmhar_ros.radar.frames import as_complex, mean_frame
 
-METHODS = {"backprojection": BackProjection, "fourier": FourierImaging}
+METHODS: dict[str, type[BackProjection | FourierImaging]] = {
+    "backprojection": BackProjection,
+    "fourier": FourierImaging,
+}
 NOISE_S = 2.0
+QUIET_SHARE = 0.15
 # Rounding in float32 is noise too, relative to samples scaled to an RMS of 1.
 MIN_SAMPLE_NOISE_POWER = 1e-12
 _HEIGHTS = [maps.POWER_MAPS.index(name) for name in maps.HEIGHT_SOURCES]
@@ -30,7 +34,9 @@ _SPREADS = [maps.POWER_MAPS.index(name) for name in maps.SPREAD_SOURCES]
 class Imager:
     """The signal path alone: it takes every frame to be whole and the radar to be still."""
 
-    def __init__(self, radar: Radar, method: str = "backprojection", grid: Grid | None = None):
+    def __init__(
+        self, radar: Radar, method: str = "backprojection", grid: Grid | None = None
+    ) -> None:
         if method not in METHODS:
             raise InputError(f"unknown imaging method {method!r}; use {' or '.join(METHODS)}")
         self.radar = radar
@@ -40,7 +46,9 @@ class Imager:
         self._window_gain = float(np.square(window).sum())
         self._weights = (window / radar.hardware_response()).astype(np.complex64)
         self._heights_m = self.grid.centres_m(2).astype(np.float32)
-        self._stabiliser = Stabiliser(radar, self.grid)
+        path_bins = antenna_paths_m(radar, self.grid.voxels_m()) / radar.sweep.range_resolution_m
+        self._area_bins = slice(int(path_bins.min()), int(path_bins.max()) + 1)
+        self.stabiliser = Stabiliser(path_bins.min())
         self.set_background(None)
 
     def set_background(self, frames: Iterable[np.ndarray] | None) -> None:
@@ -74,7 +82,7 @@ class Imager:
         if self.frame_count > 1:
             self._update_noise(profiles)
         self.profiles = profiles
-        self.corrections = self._stabiliser.corrections(profiles, self.bin_noise_power)
+        self.corrections = self.stabiliser.corrections(profiles, self.bin_noise_power)
         sweeps *= self.corrections
         sweeps -= self._reference
         volume = self._form_volume(sweeps)
@@ -128,7 +136,7 @@ class Imager:
         self._scaled_weights = self._weights * np.float32(self._scale)
         self._reference = self._condition(frame)
         self.reference_profiles = scipy.fft.fft(self._reference)
-        self._stabiliser.set_reference(self.reference_profiles)
+        self.stabiliser.set_reference(self.reference_profiles)
 
     def _condition(self, frame: np.ndarray) -> np.ndarray:
         return (frame if self.radar.sweep.phase_sign > 0 else frame.conj()) * self._scaled_weights
@@ -140,6 +148,8 @@ class Imager:
         power = (squares[::2] + squares[1::2]) / (2 * len(change))
         gain = running_gain(self.frame_count - 1, 1 / self.radar.frame_rate_hz, NOISE_S)
         self._change_power += gain * (power - self._change_power)
-        quarter = len(power) // 4
-        quiet = float(np.partition(self._change_power, quarter)[quarter])
+        # Outside the area, a receiver's filters may have removed the noise along with all else.
+        in_area = self._change_power[self._area_bins]
+        rank = int(QUIET_SHARE * len(in_area))
+        quiet = float(np.partition(in_area, rank)[rank])
         self.bin_noise_power = max(quiet, MIN_SAMPLE_NOISE_POWER * self._window_gain)

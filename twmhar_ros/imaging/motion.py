@@ -1,5 +1,7 @@
 """The static and dynamic volumes: temporal filters that run on every frame."""
 
+from typing import Any
+
 import numba
 import numpy as np
 
@@ -32,7 +34,8 @@ class MotionFilters:
             for tau in (DYNAMIC_S, MOTION_S, SUSTAINED_S)
         ]
         pairs = volume.reshape(-1).view(np.float32)
-        _update(pairs, np.array(gains, np.float32), *self._memory, *self.powers, self.doppler)
+        arrays: list[Any] = [*self._memory, *self.powers, self.doppler]
+        _update(pairs, np.array(gains, np.float32), *arrays)
 
 
 @numba.njit(cache=True, fastmath=True, nogil=True)

@@ -32,7 +32,10 @@ class MovementDetector:
         )
 
     def update(self, profiles: np.ndarray, corrections: np.ndarray, bin_noise_power: float) -> bool:
-        """`corrections` are the stabiliser's, which can hide a move straight towards the wall."""
+        """`corrections` are the stabiliser's, which can hide a move straight towards the wall.
+
+        After a move, it must take these profiles as its reference too.
+        """
         steadied, correction = (
             profiles[..., : self._bins] * corrections,
             complex(corrections.mean()),
@@ -55,7 +58,7 @@ class MovementDetector:
                 and abs(np.angle(correction / self._mean_correction)) > STABILISER_STEP_RAD
             )
         if moved:
-            self.remember(steadied, correction)
+            self.remember(profiles)
         else:
             self._count += 1
             gain = running_gain(self._count, self._step_s, MEMORY_S)

@@ -4,10 +4,6 @@ import math
 
 import numpy as np
 
-from twmhar_ros.imaging.backprojection import antenna_paths_m
-from twmhar_ros.imaging.grid import Grid
-from twmhar_ros.radar.description import Radar
-
 # A reference this far above the noise is trusted half way.
 HALF_TRUST_SNR = 1000.0
 # The range window spreads an echo over this many bins to either side.
@@ -21,8 +17,8 @@ class Stabiliser:
     would be held still and their breathing erased.
     """
 
-    def __init__(self, radar: Radar, grid: Grid) -> None:
-        nearest_bin = antenna_paths_m(radar, grid).min() / radar.sweep.range_resolution_m
+    def __init__(self, nearest_bin: float) -> None:
+        """`nearest_bin` is where the area starts in a range profile."""
         self._bins = max(0, int(nearest_bin - WINDOW_SPREAD_BINS) + 1)
 
     def set_reference(self, profiles: np.ndarray) -> None:

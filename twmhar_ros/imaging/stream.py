@@ -7,7 +7,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from twmhar_ros.errors import InputError
-from twmhar_ros.imaging.health import SATURATED, EchoHealth, is_saturated
+from twmhar_ros.imaging.glitches import GlitchFilter
+from twmhar_ros.imaging.health import OPAQUE_WALL, SATURATED, EchoHealth, is_saturated
 from twmhar_ros.imaging.heatmaps import Heatmaps
 from twmhar_ros.imaging.imager import Imager
 from twmhar_ros.imaging.movement import MovementDetector
@@ -35,6 +36,7 @@ class HeatmapStream:
         self.radar = radar
         self.imager = Imager(radar, method)
         self.resets = resets - 1
+        self.rewinds = 0
         self._sequence: int | None = None
         self._time_s: float | None = None
         self._last_frame: np.ndarray | None = None
@@ -44,6 +46,7 @@ class HeatmapStream:
         self._captured: list[np.ndarray] = []
         self.frames_to_capture = 0
         self.set_background(background)
+        self._first_background = self.imager.background
 
     def set_background(self, frames: Iterable[np.ndarray] | None) -> None:
         self.imager.set_background(frames)
@@ -57,6 +60,7 @@ class HeatmapStream:
         self.imager.restart()
         self.resets += 1
         self._health, self._movement = EchoHealth(self.radar), MovementDetector(self.radar)
+        self._glitches = GlitchFilter()
         self._faulty_frames = self._unused_frames = 0
 
     def report_movement(self) -> None:
@@ -66,17 +70,20 @@ class HeatmapStream:
     def push(
         self, frame: np.ndarray, sequence: int | None = None, time_s: float | None = None
     ) -> Heatmaps:
-        """`sequence` counts the radar's frames, lost ones included. Never raises for a bad frame."""
+        """`sequence` counts the radar's frames, lost ones too. A bad frame never raises."""
         self._follow_clock(time_s)
         try:
             frame = self._usable(frame)
         except InputError as error:
             return self.reject(str(error), sequence)
         self._count_lost(sequence)
+        if self._glitches.is_glitch(frame):
+            self._lose(1)
+            return self._heatmaps(list(self._held_faults))
         return self._heatmaps(self._take(frame))
 
     def reject(self, reason: str, sequence: int | None = None) -> Heatmaps:
-        """Counts a frame that cannot be used as lost, and gives the last heatmaps with the reason."""
+        """Counts an unusable frame as lost, and gives the last heatmaps with the reason."""
         self._count_lost(sequence)
         self._lose(1)
         return self._heatmaps([reason])
@@ -84,7 +91,8 @@ class HeatmapStream:
     def _heatmaps(self, faults: list[str]) -> Heatmaps:
         if sum(self._recently_lost) > MAX_LOST_SHARE * self._frames_in(LOSS_WINDOW_S):
             faults.append(
-                f"{sum(self._recently_lost)} of the last {len(self._recently_lost)} frames were lost"
+                f"{sum(self._recently_lost)} of the last {len(self._recently_lost)} frames were "
+                "lost"
             )
         moving = self._moving_frames > 0
         heatmaps = dataclasses.replace(
@@ -103,6 +111,10 @@ class HeatmapStream:
         previous_s, self._time_s = self._time_s, time_s
         if time_s is not None and previous_s is not None and abs(time_s - previous_s) > MAX_GAP_S:
             self.restart()
+            if time_s < previous_s:
+                # A bag has looped, back to before any background that was captured or dropped.
+                self.rewinds += 1
+                self.imager.background = self._first_background
 
     def _count_lost(self, sequence: int | None) -> None:
         previous, self._sequence = self._sequence, sequence
@@ -125,7 +137,9 @@ class HeatmapStream:
             raise InputError("the frame holds NaN, infinity or absurd values")
         if not largest:
             raise InputError("the frame is all zeros")
-        last, self._last_frame = self._last_frame, frame.copy()
+        # A copy, since a source may fill the same buffer again.
+        frame = frame.copy()
+        last, self._last_frame = self._last_frame, frame
         if last is not None and np.array_equal(frame, last):
             raise InputError("the frame repeats the last one exactly, so the source is stuck")
         return frame
@@ -144,9 +158,10 @@ class HeatmapStream:
         faults = [SATURATED] * is_saturated(frame) + self._health.update(
             imager.profiles, imager.bin_noise_power
         )
-        if not faults and self._movement.update(
+        if set(faults) <= {OPAQUE_WALL} and self._movement.update(
             imager.profiles, imager.corrections, imager.bin_noise_power
         ):
+            imager.stabiliser.set_reference(imager.profiles)
             self.report_movement()
         if self.frames_to_capture:
             self._capture(frame, spoiled=bool(faults or self._moving_frames))
@@ -167,7 +182,7 @@ class HeatmapStream:
         return list(self._held_faults)
 
     def _capture(self, frame: np.ndarray, spoiled: bool) -> None:
-        self._captured = [] if spoiled else [*self._captured, frame.copy()]
+        self._captured = [] if spoiled else [*self._captured, frame]
         if len(self._captured) >= self.frames_to_capture:
             frames, self._captured, self.frames_to_capture = self._captured, [], 0
             self.set_background(frames)

@@ -1,4 +1,4 @@
-"""Runs the whole pipeline on scenes whose truth is known, as a user's frames would go through it."""
+"""Runs the whole pipeline on scenes whose truth is known, frame by frame."""
 
 import zipfile
 from pathlib import Path
@@ -8,7 +8,7 @@ import numpy as np
 from twmhar_ros.errors import InputError
 from twmhar_ros.learning.scoring import SceneScore
 from twmhar_ros.pipeline import Pipeline
-from twmhar_ros.radar.recording import TRUTH_FILE, Recording
+from twmhar_ros.radar.recording import TRUTH_FILE, open_recording
 from twmhar_ros.rhacnet.weights import Weights
 from twmhar_ros.simulation.scenario import Scenario
 from twmhar_ros.simulation.simulator import Simulator
@@ -34,7 +34,7 @@ def score_scenario(
 def score_recording(
     folder: Path, scored_from_s: float, weights: Weights, device: str = "cpu"
 ) -> SceneScore:
-    recording = Recording(folder)
+    recording = open_recording(folder)
     try:
         with np.load(folder / TRUTH_FILE) as truth:
             keypoints_m, activities, rates_bpm = (
@@ -45,7 +45,8 @@ def score_recording(
     expected = len(recording), rates_bpm.size
     if keypoints_m.shape != (*expected, len(JOINTS), 3) or activities.shape != expected:
         raise InputError(
-            f"{folder / TRUTH_FILE}: expected truth for {expected[0]} frames of {expected[1]} people"
+            f"{folder / TRUTH_FILE}: expected truth for {expected[0]} frames of {expected[1]} "
+            "people"
         )
     pipeline = Pipeline(recording.radar, recording.background, weights=weights, device=device)
     score = SceneScore(scored_from_s, rates_bpm)

@@ -15,20 +15,25 @@ MOVING = ("walking", "crawling", "waving")
 # Standing, sitting and waving are the hard ones to tell apart, so training sees more of them.
 TRAINING_CHANCES = (0.24, 0.11, 0.25, 0.12, 0.08, 0.2)
 HEAD_COUNT_CHANCES = (0.03, 0.1, 0.17, 0.27, 0.2, 0.14, 0.09)
+RESCUE_HEAD_COUNT_CHANCES = (0.2, 0.15, 0.25, 0.4)
 LONG_SCENE_SHARE = 0.16
 # Distinct streams of seeds, so that no scored scene was ever trained on.
 _STREAMS = {"train": 0, "validation": 1, "test": 2}
 
 
-def training_scenario(radar: Radar, motion_folder: Path | None, index: int) -> Scenario:
+def training_scenario(
+    radar: Radar, motion_folder: Path | None, index: int, rescue: bool = False
+) -> Scenario:
+    """A rescue scene is long and holds few people, to teach what only breathing can show."""
     rng = np.random.default_rng([_STREAMS["train"], index])
-    long = rng.random() < LONG_SCENE_SHARE
+    long = rng.random() < LONG_SCENE_SHARE or rescue
     duration_s = rng.uniform(10, 26) if long else rng.uniform(2.8, 6)
-    head_count = rng.choice(len(HEAD_COUNT_CHANCES), p=HEAD_COUNT_CHANCES) * (
-        rng.random() > 0.08 * long
-    )
+    head_count = rng.choice(len(HEAD_COUNT_CHANCES), p=HEAD_COUNT_CHANCES)
+    head_count *= rng.random() > 0.08 * long
+    if rescue:
+        duration_s, head_count = rng.uniform(16, 28), rng.choice(4, p=RESCUE_HEAD_COUNT_CHANCES)
     people = [_training_person(rng, motion_folder, duration_s, long) for _ in range(head_count)]
-    if rng.random() < 0.08:
+    if rng.random() < (0.25 if rescue else 0.08):
         # Someone who was there for the background and has gone.
         people.append(Person(script=(_step(rng, RESTING),), in_background=True, leaves_s=0))
     (near_m, far_m), (right_m, left_m) = radar.area.x_m, radar.area.y_m
@@ -46,7 +51,8 @@ def training_scenario(radar: Radar, motion_folder: Path | None, index: int) -> S
         people=tuple(people),
         room=Room(
             bounce=rng.uniform(0.3, 1.25),
-            fans=int(rng.random() < (0.25 if head_count else 0.6)),
+            fans=int(rng.random() < (0.25 if head_count else 0.6))
+            + 2 * (rescue and not head_count),
             moved_furniture=int(rng.random() < 0.06),
             **room,
         ),

@@ -10,6 +10,7 @@ from twmhar_ros.imaging.imager import Imager
 from twmhar_ros.learning.scenes import training_scenario
 from twmhar_ros.learning.shards import DataSetInfo, Example, write_shard
 from twmhar_ros.radar.description import Radar
+from twmhar_ros.simulation.scenario import Scenario
 from twmhar_ros.simulation.simulator import Simulator
 
 SCENES_PER_SHARD = 50
@@ -22,17 +23,25 @@ def shard_path(folder: Path, shard: int) -> Path:
 
 
 def simulate_shard(
-    folder: Path, info: DataSetInfo, motion_folder: Path | None, scene_count: int, shard: int
+    folder: Path,
+    info: DataSetInfo,
+    motion_folder: Path | None,
+    scene_count: int,
+    first_rescue: int,
+    shard: int,
 ) -> None:
     scenes = range(scene_count)[shard * SCENES_PER_SHARD : (shard + 1) * SCENES_PER_SHARD]
     imager = _imager(info.radar, info.grid)
-    examples = (_examples(imager, info.stride_frames, motion_folder, index) for index in scenes)
+    scenarios = (
+        training_scenario(imager.radar, motion_folder, i, i >= first_rescue) for i in scenes
+    )
+    examples = (_examples(imager, info.stride_frames, scenario) for scenario in scenarios)
     write_shard(shard_path(folder, shard), info.grid, examples)
 
 
 @functools.lru_cache(maxsize=1)
 def _imager(radar: Radar, grid: Grid) -> Imager:
-    """Samples that only extend the reach far past the room change no heatmap, so they are dropped."""
+    """Drops the samples that only reach far past the room, since they change no heatmap."""
     sweep = radar.sweep
     share = REACH_MARGIN * radar.area.x_m[1] / sweep.max_range_m
     samples = min(sweep.samples, 16 * math.ceil(share * sweep.samples / 16))
@@ -40,10 +49,8 @@ def _imager(radar: Radar, grid: Grid) -> Imager:
     return Imager(shorter, grid=grid)
 
 
-def _examples(
-    imager: Imager, stride: int, motion_folder: Path | None, index: int
-) -> Iterator[Example]:
-    simulator = Simulator(training_scenario(imager.radar, motion_folder, index))
+def _examples(imager: Imager, stride: int, scenario: Scenario) -> Iterator[Example]:
+    simulator = Simulator(scenario)
     imager.set_background(simulator.background(averaged=True))
     # Counting back from the last frame wastes none, and varies the phase of the slow filters.
     for remaining, frame in zip(reversed(range(simulator.frame_count)), simulator, strict=True):

@@ -31,7 +31,7 @@ class Plan:
 
 
 def starting_network(card: Card, start: Weights | None, seed: int) -> RHACNet:
-    """Takes over every array of `start` that fits, so other classes or cells need no fresh start."""
+    """Takes every array of `start` that fits, so another grid needs no fresh start."""
     torch.manual_seed(seed)
     network = RHACNet(card.architecture, card.grid, len(card.activities))
     if start:

@@ -24,7 +24,7 @@ class OccupantClient:
 
     @property
     def latest(self) -> OccupantArray:
-        """The newest message or, if the system or the link has gone quiet, one that says no_data."""
+        """The newest message or, if the system or the link is quiet, one that says no_data."""
         if time.monotonic() - self._heard_s > self._stale_after_s:
             return OccupantArray(
                 status=OccupantArray.NO_DATA, reasons=["nothing is arriving on occupants"]
@@ -41,7 +41,7 @@ class OccupantClient:
         self._node.create_subscription(OccupantEvent, self._name("events"), callback, qos.EVENTS)
 
     def wait_until_ok(self, timeout_s: float = 30.0) -> OccupantArray:
-        """Raises TimeoutError, with the status and its reasons, if the system is not ready in time."""
+        """Raises TimeoutError, with the status and its reasons, if time runs out."""
         deadline_s = time.monotonic() + timeout_s
         while (latest := self.latest).status != OccupantArray.OK:
             if time.monotonic() > deadline_s:

@@ -14,6 +14,7 @@ from twmhar_ros.errors import InputError
 from twmhar_ros.imaging.stream import HeatmapStream, warm_up
 from twmhar_ros.nodes import conversion, qos
 from twmhar_ros.nodes.background_services import BackgroundServices
+from twmhar_ros.nodes.background_topic import BackgroundTopic
 from twmhar_ros.nodes.diagnostics import Diagnostics
 from twmhar_ros.nodes.parameters import ImagingParameters, declare
 from twmhar_ros.nodes.previews import Previews
@@ -37,6 +38,7 @@ class HeatmapImaging(Node):
         self._unusable = "no description has come on radar/info"
         self._diagnostics, self._previews = Diagnostics(self), Previews(self)
         self._backgrounds = BackgroundServices(self, self._settings, lambda: self._stream)
+        self._sharing = BackgroundTopic(self, lambda: self._stream)
         self._publisher = self.create_publisher(msg.Heatmaps, "heatmaps", qos.FRAMES)
         self.create_subscription(msg.RadarInfo, "radar/info", self._on_info, qos.LATCHED)
         self.create_subscription(msg.RadarFrame, "radar/frames", self._on_frame, qos.FRAMES)
@@ -58,6 +60,9 @@ class HeatmapImaging(Node):
                 background = FrameFile(self._background_file, radar)
             self._stream = HeatmapStream(
                 radar, background, self._settings.method, resets=old.resets + 1 if old else 0
+            )
+            self._sharing.forget(
+                None if self._settings.background_file else self._stream.imager.background
             )
         except InputError as error:
             self._unusable = str(error)
@@ -83,6 +88,7 @@ class HeatmapImaging(Node):
         )
         self._previews.publish(heatmaps, frame.header)
         self._backgrounds.after_frame()
+        self._sharing.after_frame(self._stream, frame.header)
         self._diagnostics.count(frame.header, frame.sequence)
         if heatmaps.faults:
             self._diagnostics.complain("; ".join(heatmaps.faults))

@@ -14,14 +14,13 @@ from twmhar_ros.mocap.matching import Skeleton
 from twmhar_ros.nodes import conversion, qos
 from twmhar_ros.nodes.diagnostics import Diagnostics, steady_clock
 from twmhar_ros.nodes.parameters import DriverParameters, declare
+from twmhar_ros.nodes.wait_for_system import SETTLE_S, system_listens
 from twmhar_ros.radar.description import Radar
 from twmhar_ros.radar.frames import Frame, as_complex, mean_frame
 from twmhar_ros.radar.reader import LiveReader
 from twmhar_ros.radar.sources import SourceSettings, open_source, parse_options
 
 INFO_PERIOD_S = 1.0
-# Lets the later nodes finish matching, and build what the radar's description calls for.
-SETTLE_S = 0.5
 
 
 class RadarDriver(LifecycleNode):
@@ -121,11 +120,7 @@ class RadarDriver(LifecycleNode):
 
     def _publish_stored(self) -> None:
         # Stored frames can wait, so that none is played to a system that is still starting.
-        if (
-            self._waiting
-            and self._frames.get_subscription_count()
-            and self.count_subscribers(self.resolve_topic_name("heatmaps"))
-        ):
+        if self._waiting and system_listens(self):
             self._start_s, self._waiting = min(self._start_s, time.monotonic() + SETTLE_S), False
         if self._next is None or time.monotonic() < self._start_s:
             return

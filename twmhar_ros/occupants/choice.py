@@ -20,7 +20,8 @@ class DetectorChoice:
         """The detector and, if it is not the network, a notice that says why."""
         if misfit := self._weights.card.misfit(radar, grid):
             notice = (
-                f"the weights do not fit this radar ({misfit}), so the detector that needs no weights is "
+                f"the weights do not fit this radar ({misfit}), so the detector that needs no "
+                "weights is "
                 "in use: no pose or activity. `twmhar train --radar FILE` makes weights for it"
             )
             return ThresholdDetector(radar, grid), notice

@@ -77,6 +77,11 @@ class Antennas(Settings):
         """Transmitters, then receivers."""
         return np.array(self.tx + self.rx)
 
+    @property
+    def aperture_m(self) -> np.ndarray:
+        """The extent of the virtual array along each axis."""
+        return np.ptp(self.tx, axis=0) + np.ptp(self.rx, axis=0)
+
 
 class Wall(Settings):
     """A slab parallel to the y-z plane, with its near face at x = `distance_m`."""

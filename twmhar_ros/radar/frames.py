@@ -1,7 +1,7 @@
 """The forms in which raw samples are stored, and the one form in which they are processed."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 
@@ -10,9 +10,17 @@ from twmhar_ros.radar.description import Radar
 
 
 @dataclass(frozen=True)
+class BackgroundChange:
+    frames: list[np.ndarray] | None  # None drops the background
+
+
+@dataclass(frozen=True)
 class Frame:
     sequence: int  # counts the radar's frames, so a gap means that frames were lost
     samples: np.ndarray
+    _: KW_ONLY
+    time_s: float | None = None  # a stored frame's own stamp
+    background: BackgroundChange | None = None  # takes effect before this frame
 
 
 def check_frame_form(shape: tuple[int, ...], dtype: np.dtype, radar: Radar) -> None:

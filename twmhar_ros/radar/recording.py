@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from tokenize import TokenError
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,6 +12,10 @@ from twmhar_ros.errors import InputError
 from twmhar_ros.radar.description import Radar
 from twmhar_ros.radar.frames import Frame, check_frame_form
 
+if TYPE_CHECKING:
+    from twmhar_ros.radar.bags.reader import BagRecording
+
+BAG_SUFFIXES = (".db3", ".mcap", ".zstd")
 # Its presence marks a recording as simulated, and it says how to make the recording again.
 SCENARIO_FILE = "scenario.yaml"
 TRUTH_FILE = "truth.npz"
@@ -68,7 +73,8 @@ class Recording:
         folder = Path(folder)
         if not folder.is_dir():
             raise InputError(
-                f"{folder}: not a recording, which is a folder with radar.yaml and frames.npy"
+                f"{folder}: not a recording, which is a bag or a folder with radar.yaml and "
+                "frames.npy"
             )
         self.radar = radar or Radar.load(folder / "radar.yaml")
         self.simulated = (folder / SCENARIO_FILE).exists()
@@ -81,3 +87,25 @@ class Recording:
 
     def __iter__(self) -> Iterator[Frame]:
         return itertools.starmap(Frame, enumerate(self._frames))
+
+
+def bag_files(path: Path) -> list[Path]:
+    """A bag's storage files in order: a shorter name has a smaller number."""
+    files = [
+        file
+        for file in (path.iterdir() if path.is_dir() else [path])
+        if file.suffix in BAG_SUFFIXES and file.exists()
+    ]
+    return sorted(files, key=lambda file: (len(file.name), file.name))
+
+
+def open_recording(
+    path: Path | str, radar: Radar | None = None, namespace: str | None = None
+) -> "Recording | BagRecording":
+    """A recording folder, a bag, or one of a bag's storage files."""
+    path = Path(path)
+    if (path / "frames.npy").exists() or not bag_files(path):
+        return Recording(path, radar)
+    from twmhar_ros.radar.bags.reader import BagRecording
+
+    return BagRecording(path, radar, namespace)

@@ -40,7 +40,7 @@ class FloorMap(nn.Module):
         return self.origin_m + self.size_m * torch.stack(torch.meshgrid(*shares, indexing="ij"), -1)
 
     def sample(self, maps: Tensor, points_m: Tensor) -> Tensor:
-        """Reads `[frames, channels, x, y]` at `[frames, queries, points, 2]`; channels come last."""
+        """Reads `[frames, channels, x, y]` at `[frames, queries, points, 2]`, channels last."""
         where = (2 * (points_m - self.origin_m) / self.size_m - 1).flip(-1)
         return functional.grid_sample(maps, where, align_corners=False).permute(0, 2, 3, 1)
 
@@ -91,7 +91,7 @@ class DecoderLayer(nn.Module):
     def forward(self, queries: Tensor, places_m: Tensor, scales: list[Tensor]) -> Tensor:
         queries = queries + self.on_features(self.norms[0](queries), places_m, scales)
         peers = self.norms[1](queries)
-        # For a dozen queries, the plain path that returns weights is far quicker than the fused one.
+        # For a dozen queries, the path that returns weights is far quicker than the fused one.
         queries = queries + self.among_queries(peers, peers, peers, average_attn_weights=False)[0]
         return queries + self.feedforward(self.norms[2](queries))
 

@@ -16,7 +16,7 @@ EARLIER_LAYER_WEIGHT = 0.4
 def losses(
     peaks: Tensor, layers: list[Poses], floor: FloorMap, keypoints_m: Tensor, activities: Tensor
 ) -> dict[str, Tensor]:
-    """Each term, per person. NaN marks joints that were not seen; a negative activity is unknown."""
+    """Each term, per person. A NaN joint was not seen, and a negative activity is unknown."""
     people = keypoints_m[:, :, PELVIS, 0].isfinite().sum().clamp(min=1)
     frame, query, person = match(layers[-1], keypoints_m)
     true_m, activity = keypoints_m[frame, person], activities[frame, person]

@@ -28,7 +28,7 @@ class RHACNet(nn.Module):
     def encode(
         self, horizontal: Tensor, vertical: Tensor, context: Tensor
     ) -> tuple[Tensor, list[Tensor], list[Tensor]]:
-        """The work that is done once a frame: its scaled top view, its features, and TAN's share."""
+        """Done once a frame: its scaled top view, its features, and TAN's share."""
         top, side = map(self.smn.pad, self.inputs(horizontal, vertical, context))
         scales = self.smn(top, side)
         return top, scales, self.tan.weigh(scales)

@@ -20,7 +20,7 @@ def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
 class Wander:
     """Smooth random signals of unit variance, defined at every time."""
 
-    def __init__(self, rng: np.random.Generator, count: int, low_hz: float, high_hz: float):
+    def __init__(self, rng: np.random.Generator, count: int, low_hz: float, high_hz: float) -> None:
         self._frequency_hz = np.exp(rng.uniform(np.log(low_hz), np.log(high_hz), (count, 4)))
         self._phase = rng.uniform(0, 2 * np.pi, (count, 4))
 

@@ -5,30 +5,65 @@ from pathlib import Path
 
 import numpy as np
 
+from twmhar_ros.radar.frames import mean_frame
 from twmhar_ros.radar.recording import SCENARIO_FILE, TRUTH_FILE, write_rows
 from twmhar_ros.simulation.simulator import SimulatedFrame, Simulator
 from twmhar_ros.skeleton import UNKNOWN
 
 
 def write_simulation(folder: Path, simulator: Simulator, frames: Iterable[SimulatedFrame]) -> None:
-    keypoints_m, activities = [], []
+    truth = _Truth(simulator)
 
     def samples() -> Iterator[np.ndarray]:
         for frame in frames:
-            keypoints_m.append(frame.keypoints_m.astype(np.float32))
-            activities.append([name or UNKNOWN for name in frame.activity_names])
+            truth.add(frame)
             yield frame.samples
 
     scenario = simulator.scenario
     folder.mkdir()
     (folder / "radar.yaml").write_text(simulator.radar.to_yaml())
-    (folder / SCENARIO_FILE).write_text(scenario.to_yaml())
     write_rows(folder / "frames.npy", samples(), simulator.frame_count)
     if scenario.background_frames:
         write_rows(folder / "background.npy", simulator.background(), scenario.background_frames)
-    np.savez_compressed(
-        folder / TRUTH_FILE,
-        keypoints=keypoints_m,
-        activity=np.array(activities, str),
-        breathing_rate_bpm=simulator.breathing_rates_bpm,
+    truth.save(folder)
+
+
+def write_bag(
+    folder: Path, name: str, storage: str, simulator: Simulator, frames: Iterable[SimulatedFrame]
+) -> None:
+    from twmhar_ros.radar.bags.writer import BagWriter
+
+    truth, radar = _Truth(simulator), simulator.radar
+    background = (
+        mean_frame(simulator.background(), radar) if simulator.scenario.background_frames else None
     )
+    # The storage file takes its name from the folder that it is written in.
+    with BagWriter(folder / name, storage, radar, background, simulated=True) as bag:
+        for sequence, frame in enumerate(frames):
+            bag.write_frame(sequence, frame.time_s, frame.samples)
+            bag.write_skeletons(frame.time_s, frame.keypoints_m, frame.activity_names)
+            truth.add(frame)
+    for file in list((folder / name).iterdir()):
+        file.rename(folder / file.name)
+    (folder / name).rmdir()
+    truth.save(folder)
+
+
+class _Truth:
+    def __init__(self, simulator: Simulator) -> None:
+        self._simulator = simulator
+        self._keypoints_m: list[np.ndarray] = []
+        self._activities: list[list[str]] = []
+
+    def add(self, frame: SimulatedFrame) -> None:
+        self._keypoints_m.append(frame.keypoints_m.astype(np.float32))
+        self._activities.append([name or UNKNOWN for name in frame.activity_names])
+
+    def save(self, folder: Path) -> None:
+        (folder / SCENARIO_FILE).write_text(self._simulator.scenario.to_yaml())
+        np.savez_compressed(
+            folder / TRUTH_FILE,
+            keypoints=self._keypoints_m,
+            activity=np.array(self._activities, str),
+            breathing_rate_bpm=self._simulator.breathing_rates_bpm,
+        )

@@ -43,7 +43,7 @@ class Receiver:
         time_s: float,
         averaged: int = 1,
     ) -> np.ndarray:
-        """One frame, or the mean of `averaged` frames, from the echoes before and behind the wall."""
+        """One frame, or the mean of `averaged` frames, from the near and the room's echoes."""
         sweep, tx = self._radar.sweep, len(self._radar.antennas.tx)
         drift = self._drift_rad * self._drift(np.array([time_s]))[0]
         # The wall warms too, which changes the room's echoes and not the near ones.

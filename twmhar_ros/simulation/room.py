@@ -85,7 +85,7 @@ class SimulatedRoom:
 
     def near_echoes(self, antennas_m: np.ndarray) -> np.ndarray:
         """Coupling between the antennas, and the wall's two faces."""
-        return sum(self._flat_echo(antennas_m, *surface) for surface in self._near_surfaces)
+        return np.sum([self._flat_echo(antennas_m, *each) for each in self._near_surfaces], axis=0)
 
     def static_echoes(self, antennas_m: np.ndarray, in_background: bool) -> np.ndarray:
         groups = [self._furniture, self._moved[in_background]]

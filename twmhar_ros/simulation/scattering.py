@@ -113,7 +113,7 @@ class BodyScattering:
 def shadow(
     positions_m: np.ndarray, blocker_m: np.ndarray, radar_m: np.ndarray, depth: float
 ) -> np.ndarray:
-    """The amplitude left to scatterers `[times, n, 3]` behind another person's trunk `[times, 3]`."""
+    """The amplitude left to scatterers `[times, n, 3]` behind another's trunk `[times, 3]`."""
     ray_m, trunk_m = positions_m - radar_m, (blocker_m - radar_m)[:, None]
     share = _dot(ray_m, trunk_m) / _dot(ray_m, ray_m)
     miss_m = (share[..., None] * ray_m - trunk_m) / [0.35, 0.35, 0.6]

@@ -82,7 +82,7 @@ class Simulator:
             people = self._scatterers(time_s, joints_m, np.tile(present, (2, 1)))
             for frame, now_s in enumerate(end_s.tolist()):
                 antennas_m, near, room = self._static_echoes(now_s)
-                for index in np.flatnonzero(present[frame]):
+                for index in np.flatnonzero(present[frame]).tolist():
                     positions_m, amplitudes = people[index]
                     start_m, end_m = positions_m[frame], positions_m[CHUNK_FRAMES + frame]
                     room = room + self.room.echoes(
@@ -97,7 +97,7 @@ class Simulator:
                 yield SimulatedFrame(now_s, samples, keypoints_m, activities[CHUNK_FRAMES + frame])
 
     def background(self, averaged: bool = False) -> Iterator[np.ndarray]:
-        """Frames from before the start; `averaged` draws their mean as one frame, which is quicker."""
+        """Frames from before the start or, more quickly, their mean as one frame."""
         count = self.scenario.background_frames
         if not count:
             return
@@ -106,7 +106,7 @@ class Simulator:
         room = self.room.static_echoes(self._antennas_m, in_background=True)
         present = np.array([[person.in_background for person in self.scenario.people]], bool)
         people = self._scatterers(time_s[:1], self._first_joints_m, present)
-        for index in np.flatnonzero(present):
+        for index in np.flatnonzero(present).tolist():
             room += self.room.echoes(self._antennas_m, people[index][0][0], people[index][1][0])
         for times_s in [time_s] if averaged else time_s[:, None]:
             fans = sum(self._fan_echoes(self._antennas_m, now_s) for now_s in times_s) / len(

@@ -1,0 +1,31 @@
+"""Other people's software doing our jobs, for the tests and the benchmark."""
+
+import numpy as np
+from skradar.process import backprojection, range_compress_FMCW
+
+from twmhar_ros.imaging.grid import Grid
+from twmhar_ros.radar.description import SPEED_OF_LIGHT_M_S, Radar
+
+OVERSAMPLING = 8
+
+
+def scikit_radar_volume(radar: Radar, grid: Grid, sweeps: np.ndarray) -> np.ndarray:
+    """scikit-radar knows nothing of walls."""
+    tx, rx, samples = radar.frame_shape
+    span_hz = radar.sweep.step_hz * (samples - 1)
+    profiles, paths_m = range_compress_FMCW(sweeps, np.ones(samples), span_hz, OVERSAMPLING)
+    voxels_m = grid.voxels_m().reshape(-1, 3)
+    *antenna_indices, voxel_indices = np.indices((tx, rx, len(voxels_m))).reshape(3, -1)
+    antennas_m = np.transpose(radar.antennas.tx), np.transpose(radar.antennas.rx)
+    wavenumber = 2 * np.pi * radar.sweep.start_frequency_hz / SPEED_OF_LIGHT_M_S
+    volume = backprojection(
+        *voxels_m.T,
+        antennas_m,
+        antenna_indices,
+        voxel_indices,
+        profiles,
+        paths_m,
+        wavenumber,
+        samples,
+    )
+    return volume.reshape(grid.volume_shape)

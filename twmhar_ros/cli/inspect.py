@@ -1,0 +1,30 @@
+"""`twmhar inspect`."""
+
+from argparse import Namespace
+
+from twmhar_ros.cli.common import stated_recording, with_progress
+from twmhar_ros.errors import InputError
+from twmhar_ros.files import atomically
+from twmhar_ros.imaging.inspection import inspect
+
+
+def run(arguments: Namespace) -> None:
+    if arguments.output and arguments.output.suffix.lower() not in (".png", ".pdf", ".svg"):
+        raise InputError(f"{arguments.output}: name a .png, .pdf or .svg")
+    recording = stated_recording(arguments.recording, arguments)
+    found = inspect(
+        recording.radar, with_progress(recording, "inspecting", len(recording)), len(recording)
+    )
+    for name, fact in found.facts.items():
+        print(f"{name:16}{fact}")
+    for problem in found.problems or [
+        "none: no loss, saturation, dead channel or mirrored spectrum was found"
+    ]:
+        print(f"{'problem':16}{problem}")
+    if arguments.output:
+        from twmhar_ros.display.inspection import inspection_figure
+
+        with atomically(arguments.output) as partial:
+            inspection_figure(
+                found, recording.radar, len(recording) / recording.radar.frame_rate_hz
+            ).savefig(partial)

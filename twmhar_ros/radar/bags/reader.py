@@ -1,0 +1,131 @@
+"""Reads a bag as a recording."""
+
+import contextlib
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from rosbags.rosbag2 import Reader
+
+from twmhar_ros.errors import InputError
+from twmhar_ros.radar.bags import types
+from twmhar_ros.radar.description import Radar
+from twmhar_ros.radar.frames import BackgroundChange, Frame
+from twmhar_ros.radar.recording import bag_files
+
+RECOVERY = "`mcap recover` repairs a cut .mcap file, and sqlite3's `.recover` a cut .db3"
+
+
+class BagRecording:
+    """Opens the storage files themselves, since `metadata.yaml` is absent after a crash, and
+    can make a reindexed bag read as empty."""
+
+    live = False
+
+    def __init__(
+        self, path: Path, radar: Radar | None = None, namespace: str | None = None
+    ) -> None:
+        self._path, self._files = path, bag_files(path)
+        if any(file.suffix == ".zstd" for file in self._files):
+            raise InputError(f"{path}: is compressed; decompress it with `ros2 bag convert`")
+        counts: dict[str, int] = {}
+        for file in self._files:
+            with _opened(file) as reader:
+                for topic in reader.connections:
+                    if topic.msgtype == types.FRAME and topic.topic.endswith(types.FRAMES_TOPIC):
+                        prefix = topic.topic.removesuffix(types.FRAMES_TOPIC)
+                        counts[prefix] = counts.get(prefix, 0) + topic.msgcount
+        chosen = [
+            p
+            for p in counts
+            if counts[p] and (namespace is None or p.strip("/") == namespace.strip("/"))
+        ]
+        if len(chosen) > 1:
+            raise InputError(
+                f"{path}: holds radars in {', '.join(chosen)}; choose with --namespace"
+            )
+        if not chosen:
+            raise InputError(
+                f"{path}: holds no frames on {namespace or ''}/radar/frames. If it was cut short, "
+                f"{RECOVERY}"
+            )
+        self._prefix, self._count = chosen[0], counts[chosen[0]]
+        with contextlib.closing(self._messages(types.INFO_TOPIC)) as infos:  # type: ignore[type-var]
+            first: Any = next(infos, (None, None))[1]
+        self._info = first
+        if not (first or radar):
+            raise InputError(f"{path}: holds no radar/info; give the description with --radar")
+        self.radar = radar or Radar.from_yaml(first.description, f"{path}: radar/info")
+        self.background = self._info and self._background(self._info.background_iq)
+        self.simulated = bool(self._info and self._info.simulated)
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __iter__(self) -> Iterator[Frame]:
+        info, change, applied_s, count = self._info, None, None, 0
+        for topic, message in self._messages(
+            types.FRAMES_TOPIC, types.INFO_TOPIC, types.BACKGROUND_TOPIC
+        ):
+            time_s = message.header.stamp.sec + message.header.stamp.nanosec * 1e-9
+            if topic == types.FRAMES_TOPIC:
+                shape = message.transmitters, message.receivers, message.samples, 2
+                whole = message.iq.size == np.prod(shape, dtype=float)
+                yield Frame(
+                    message.sequence,
+                    message.iq.reshape(shape) if whole else message.iq,
+                    time_s=time_s,
+                    background=change,
+                )
+                change, count = None, count + 1
+            elif topic == types.BACKGROUND_TOPIC and time_s != applied_s:
+                change, applied_s = BackgroundChange(self._background(message.iq)), time_s
+            elif topic == types.INFO_TOPIC:
+                if message.description != info.description:
+                    raise InputError(
+                        f"{self._path}: the radar's description changes after frame {count}; split "
+                        "the bag there with `ros2 bag convert`"
+                    )
+                if message.background_iq.tobytes() != info.background_iq.tobytes():
+                    info, change = (
+                        message,
+                        BackgroundChange(self._background(message.background_iq)),
+                    )
+        if count < self._count:
+            if not count:
+                raise InputError(
+                    f"{self._path}: none of its {self._count} frames can be read; {RECOVERY}"
+                )
+            logging.getLogger(__name__).warning(
+                f"{self._path}: only {count} of {self._count} frames can be read"
+            )
+
+    def _background(self, iq: np.ndarray) -> list[np.ndarray] | None:
+        shape = (*self.radar.frame_shape, 2)
+        if iq.size not in (0, np.prod(shape)):
+            raise InputError(
+                f"{self._path}: the background's {iq.size} values do not fit frames of "
+                f"{list(shape)}"
+            )
+        return [iq.reshape(shape)] if iq.size else None
+
+    def _messages(self, *topics: str) -> Iterator[tuple[str, Any]]:
+        names = {self._prefix + topic: topic for topic in topics}
+        for file in self._files:
+            with _opened(file) as reader:
+                wanted = [topic for topic in reader.connections if topic.topic in names]
+                for topic, _, data in reader.messages(wanted) if wanted else ():
+                    yield names[topic.topic], types.typestore().deserialize_cdr(data, topic.msgtype)
+
+
+@contextlib.contextmanager
+def _opened(file: Path) -> Iterator[Reader]:
+    try:
+        with Reader(file) as reader:
+            yield reader
+    except Exception as error:  # each storage library has errors of its own
+        raise InputError(
+            f"{file}: cannot be read ({error}). If it was cut short, {RECOVERY}"
+        ) from error
