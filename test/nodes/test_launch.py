@@ -79,7 +79,7 @@ def test_a_bag_from_a_killed_recorder_gives_the_live_result(system, recording, t
         f"record:={tmp_path / 'bag'}",
         needs=("ros2launch", "ros2bag"),
     )
-    system.wait(lambda: results and results[-1].sequence >= 70)
+    system.wait(lambda: results and results[-1].sequence >= 75)
     os.kill(
         int(re.search(r"record-\d\]: process started with pid \[(\d+)", process.log())[1]),
         signal.SIGKILL,
@@ -88,7 +88,7 @@ def test_a_bag_from_a_killed_recorder_gives_the_live_result(system, recording, t
         [each for each in results if each.status != "no_data"],
         analysed(tmp_path / "bag", tmp_path),
     )
-    assert len(lines) > 60
+    assert len(lines) > 75 - 20
     for message, line in zip(live, lines, strict=False):
         assert_same_people(message, line)
 

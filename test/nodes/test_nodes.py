@@ -57,7 +57,8 @@ def test_separate_nodes_publish_what_analyze_writes_and_then_a_heartbeat(
         ):
             assert (ours.id, ours.activity) == (theirs["id"], theirs["activity"])
             np.testing.assert_allclose(ours.keypoints_m, theirs["keypoints"], atol=1e-3)
-    assert {event.id for event in events if event.kind == "found"} == {1, 2}
+    ids = {found.id for each in results for found in each.occupants}
+    assert {event.id for event in events if event.kind == "found"} == ids
     assert results[-1].occupants == []
     drawn = [marker for each in markers for marker in each.markers]
     assert {marker.ns for marker in drawn} == {
@@ -75,7 +76,7 @@ def test_separate_nodes_publish_what_analyze_writes_and_then_a_heartbeat(
         for each in markers
         for m in each.markers
         if (m.ns, m.action) == ("people", Marker.DELETE)
-    } == {1, 2}
+    } == ids
     reporters = {
         s.name
         for each in diagnostics

@@ -25,7 +25,7 @@ def main(*programs: str) -> None:
     except ImportError as error:
         print(f"{programs[0]}: {error}, in the interpreter {sys.executable}", file=sys.stderr)
         sys.exit(BAD_SET_UP)
-    except InputError as error:
+    except (InputError, OSError) as error:
         print(f"{programs[0]}: {error}", file=sys.stderr)
         sys.exit(BAD_SET_UP)
     except KeyboardInterrupt:

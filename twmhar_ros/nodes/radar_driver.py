@@ -38,10 +38,10 @@ class RadarDriver(LifecycleNode):
         self._reader: LiveReader | None = None
         self._own_timers: list[Any] = []
         self._error: Exception | None = None
-        if self._settings.autostart and not (
-            self.trigger_configure() and self.trigger_activate() and not self._error
-        ):
-            raise self._error or InputError("the driver could not start")
+        if self._settings.autostart:
+            if self.trigger_configure() != TransitionCallbackReturn.SUCCESS:
+                raise self._error or InputError("the source could not be opened")
+            self.trigger_activate()
 
     def on_configure(self, state: Any) -> TransitionCallbackReturn:
         settings = self._settings
@@ -58,7 +58,7 @@ class RadarDriver(LifecycleNode):
                 self._info.background_iq = conversion.floats(mean_frame(background, source.radar))
             self._stored: Iterator[Frame | None] = iter(() if source.live else source)
             self._next = next(self._stored, None)
-        except (InputError, OSError) as error:
+        except Exception as error:  # rclpy would swallow it, and a plug-in may raise anything
             return self._fail(error)
         self.get_logger().info(
             f"source: {settings.source}" + " (SIMULATED data)" * source.simulated
