@@ -7,9 +7,9 @@ import time
 
 import numpy as np
 import rclpy
+from twmhar_ros.msg import OccupantArray
 from visualization_msgs.msg import MarkerArray
 
-from twmhar_ros.msg import OccupantArray
 from twmhar_ros.nodes.client import OccupantClient
 from twmhar_ros.nodes.conversion import seconds
 
@@ -31,6 +31,5 @@ if __name__ == "__main__":
         rclpy.spin_once(node, timeout_sec=0.1)
     for topic, delays in delays_s.items():
         median_ms, tail_ms = 1e3 * np.percentile(delays, [50, 99])
-        print(
-            f"{topic}: {len(delays) / LISTEN_S:.1f} Hz, median {median_ms:.1f} ms, 99% within {tail_ms:.1f} ms"
-        )
+        rate_hz = len(delays) / LISTEN_S
+        print(f"{topic}: {rate_hz:.1f} Hz, median {median_ms:.1f} ms, 99% in {tail_ms:.1f} ms")

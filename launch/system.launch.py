@@ -156,14 +156,9 @@ def player(given: dict[str, str], with_clock: bool) -> list[ExecuteProcess]:
     path = Path(given["bag"]).expanduser()
     if not path.exists():
         raise FileNotFoundError(f"bag: {path} does not exist")
-    command = [
-        "ros2",
-        "bag",
-        "play",
-        str(path),
-        *["--clock", "200"] * with_clock,
-        *shlex.split(given["bag_options"]),
-    ]
+    # The delay lets the player's topics be discovered, or the first frames would be lost.
+    command = ["ros2", "bag", "play", str(path), "--delay", "1"]
+    command += ["--clock", "200"] * with_clock + shlex.split(given["bag_options"])
     play = ExecuteProcess(cmd=command, name="play", output="screen")
     # The player starts once the nodes listen, so that they miss none of the bag.
     wait = Node(

@@ -4,7 +4,7 @@ import pickle
 import numpy as np
 import pytest
 import torch
-from support import RADAR, person, radar_with, scene, shipped_weights
+from support import RADAR, person, radar_with, scene, shipped_weights, twmhar
 
 from twmhar_ros.errors import InputError
 from twmhar_ros.imaging.grid import Grid
@@ -15,7 +15,8 @@ from twmhar_ros.rhacnet.decoder import FloorMap, Poses
 from twmhar_ros.rhacnet.loss import losses, total_loss
 from twmhar_ros.rhacnet.matching import match
 from twmhar_ros.rhacnet.network import RHACNet, sliding_windows
-from twmhar_ros.rhacnet.streaming import StreamingDetector
+from twmhar_ros.rhacnet.step import Step
+from twmhar_ros.rhacnet.streaming import StreamingDetector, engine_for
 from twmhar_ros.rhacnet.tan import TemporalAttentionNetwork
 from twmhar_ros.rhacnet.weights import SHIPPED_WEIGHTS, Weights
 
@@ -50,10 +51,11 @@ def test_the_paper_size_has_the_papers_parameter_counts_and_every_one_learns(hea
     assert [name for name, p in network.named_parameters() if not p.grad.any()] == []
 
 
-@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=NO_CUDA)])
+@pytest.mark.parametrize("device", ["cpu", "cpu:0", pytest.param("cuda", marks=NO_CUDA)])
 def test_streaming_gives_the_result_of_a_whole_window(heatmaps, device):
+    """`cpu` is the exported model under ONNX Runtime, and the others are torch."""
     weights, architecture = shipped_weights(), shipped_weights().card.architecture
-    detector = StreamingDetector(weights, device)
+    detector = StreamingDetector(weights, engine_for(weights, device))
     streamed = [detector.poses(each) for each in heatmaps][-1]
     window = heatmaps[-architecture.window_frames :]
     windows = sliding_windows(
@@ -62,9 +64,19 @@ def test_streaming_gives_the_result_of_a_whole_window(heatmaps, device):
     with torch.no_grad():
         whole = network_from(weights)(*as_inputs(window), windows[-1:])[1][-1]
     for ours, theirs in zip(streamed, whole, strict=True):
-        np.testing.assert_allclose(
-            ours[:, :2], theirs[:, :2], atol=1e-3 if device == "cpu" else 5e-2
-        )
+        np.testing.assert_allclose(ours[:2], theirs[0, :2], atol=5e-2 if device == "cuda" else 1e-3)
+
+
+def test_a_damaged_cached_model_is_made_again_and_is_what_export_writes(tmp_path, monkeypatch):
+    twmhar("export", "--output", tmp_path / "edge.onnx")
+    model = (tmp_path / "edge.onnx").read_bytes()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr(Step, "to_onnx", lambda _: model)
+    engine_for(Weights.load(), "cpu")
+    (cached,) = (tmp_path / "twmhar_ros").iterdir()
+    cached.write_bytes(model[:1000])
+    assert engine_for(Weights.load(), "cpu").input_shapes["horizontal"] == (1, 18, 128, 32)
+    assert cached.read_bytes() == model
 
 
 def test_tan_is_a_softmax_over_time():
@@ -93,7 +105,7 @@ def test_sampling_reads_a_map_at_the_place_asked_for():
 def poses_at(*x_m):
     keypoints_m = torch.zeros(1, len(x_m), 17, 3)
     keypoints_m[..., 0] = torch.tensor(x_m)[:, None]
-    return Poses(keypoints_m, torch.zeros(1, len(x_m), 7), torch.zeros(1, len(x_m), 2))
+    return Poses(keypoints_m, torch.zeros(1, len(x_m), 7), torch.zeros(1, len(x_m), 2), None)
 
 
 def test_matching_is_optimal_where_greedy_is_not_and_skips_the_absent_and_the_unseen():

@@ -66,7 +66,7 @@ def test_detections_hold_each_occupant_in_a_box(system, recording):
     kind = pytest.importorskip("vision_msgs.msg").Detection3DArray
     detections = system.collect(kind, "detections")
     system.start("composed", source=recording)
-    system.wait(lambda: len(detections) > 60)
+    system.wait(lambda: len(detections) > 45)
     boxes = {each.results[0].hypothesis.class_id: each.bbox for each in detections[-1].detections}
     assert boxes["walking"].size.z > 1.4 > boxes["lying"].size.z
 

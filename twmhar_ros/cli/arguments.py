@@ -33,6 +33,7 @@ def build_parser() -> argparse.ArgumentParser:
             "score weights on simulated scenes, or on recordings with truth",
             _evaluate,
         ),
+        ("export", "export", "write the streaming network as ONNX", _export),
     ):
         command = commands.add_parser(name, help=summary, description=summary)
         command.set_defaults(module=module)
@@ -47,10 +48,14 @@ def _radar(
     command.add_argument("--radar", type=Path, metavar="FILE", help=summary)
 
 
-def _network(command: argparse.ArgumentParser) -> None:
+def _weights(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--weights", type=Path, metavar="FILE", help="default: the shipped weights"
     )
+
+
+def _network(command: argparse.ArgumentParser) -> None:
+    _weights(command)
     command.add_argument("--device", default="cpu", help="cpu (default), cuda, cuda:1, ...")
 
 
@@ -207,6 +212,11 @@ def _train(command: argparse.ArgumentParser) -> None:
     command.add_argument("--seed", type=count, default=1)
     command.add_argument("--device", help="default: cuda where there is one")
     _workers(command)
+
+
+def _export(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--output", type=Path, required=True, metavar="FILE.onnx")
+    _weights(command)
 
 
 def _evaluate(command: argparse.ArgumentParser) -> None:

@@ -17,8 +17,6 @@ from twmhar_ros.rhacnet.architecture import SIZES
 from twmhar_ros.rhacnet.weights import SHIPPED_WEIGHTS, Card, Weights
 from twmhar_ros.skeleton import ACTIVITIES
 
-RESCUE_EVERY = 13
-
 
 def run(arguments: Namespace) -> None:
     if not 0 < arguments.learning_rate < 1:
@@ -92,7 +90,7 @@ def _simulate(arguments: Namespace, info: DataSetInfo) -> list[Shard]:
         info,
         arguments.motion,
         arguments.scenes,
-        arguments.scenes - arguments.scenes // RESCUE_EVERY,
+        arguments.seed,
     )
     for _ in with_progress(
         in_parallel(work, missing, arguments.workers),

@@ -16,16 +16,16 @@ MOVING = ("walking", "crawling", "waving")
 TRAINING_CHANCES = (0.24, 0.11, 0.25, 0.12, 0.08, 0.2)
 HEAD_COUNT_CHANCES = (0.03, 0.1, 0.17, 0.27, 0.2, 0.14, 0.09)
 RESCUE_HEAD_COUNT_CHANCES = (0.2, 0.15, 0.25, 0.4)
-LONG_SCENE_SHARE = 0.16
+LONG_SCENE_SHARE = 0.1
+RESCUE_EVERY = 11
 # Distinct streams of seeds, so that no scored scene was ever trained on.
 _STREAMS = {"train": 0, "validation": 1, "test": 2}
 
 
-def training_scenario(
-    radar: Radar, motion_folder: Path | None, index: int, rescue: bool = False
-) -> Scenario:
-    """A rescue scene is long and holds few people, to teach what only breathing can show."""
-    rng = np.random.default_rng([_STREAMS["train"], index])
+def training_scenario(radar: Radar, motion_folder: Path | None, seed: int, index: int) -> Scenario:
+    rng = np.random.default_rng([_STREAMS["train"], index, seed])
+    # A rescue scene is long and holds few people, to teach what only breathing can show.
+    rescue = index % RESCUE_EVERY == RESCUE_EVERY - 1
     long = rng.random() < LONG_SCENE_SHARE or rescue
     duration_s = rng.uniform(10, 26) if long else rng.uniform(2.8, 6)
     head_count = rng.choice(len(HEAD_COUNT_CHANCES), p=HEAD_COUNT_CHANCES)

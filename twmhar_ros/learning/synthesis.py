@@ -27,14 +27,12 @@ def simulate_shard(
     info: DataSetInfo,
     motion_folder: Path | None,
     scene_count: int,
-    first_rescue: int,
+    seed: int,
     shard: int,
 ) -> None:
     scenes = range(scene_count)[shard * SCENES_PER_SHARD : (shard + 1) * SCENES_PER_SHARD]
     imager = _imager(info.radar, info.grid)
-    scenarios = (
-        training_scenario(imager.radar, motion_folder, i, i >= first_rescue) for i in scenes
-    )
+    scenarios = (training_scenario(imager.radar, motion_folder, seed, i) for i in scenes)
     examples = (_examples(imager, info.stride_frames, scenario) for scenario in scenarios)
     write_shard(shard_path(folder, shard), info.grid, examples)
 

@@ -9,6 +9,7 @@ from twmhar_ros.imaging.heatmaps import HORIZONTAL_MAPS, VERTICAL_MAPS, Heatmaps
 from twmhar_ros.occupants.detections import Detector
 from twmhar_ros.occupants.thresholds import ThresholdDetector
 from twmhar_ros.radar.description import Radar
+from twmhar_ros.rhacnet.streaming import StreamingDetector, engine_for
 from twmhar_ros.rhacnet.weights import Weights
 
 
@@ -42,7 +43,4 @@ class DetectorChoice:
 
     @functools.cached_property
     def _network(self) -> Detector:
-        # torch takes seconds to import, and only the network needs it.
-        from twmhar_ros.rhacnet.streaming import StreamingDetector
-
-        return StreamingDetector(self._weights, self._device)
+        return StreamingDetector(self._weights, engine_for(self._weights, self._device))

@@ -15,6 +15,7 @@ class Detection:
     sigma_m: np.ndarray  # [3], the standard deviation of the position's error
     activity_probabilities: np.ndarray | None = None
     keypoints_m: np.ndarray | None = None
+    features: np.ndarray | None = None  # the network's own description of this person
 
 
 class Detector(Protocol):

@@ -22,6 +22,7 @@ class Poses(NamedTuple):
     keypoints_m: Tensor  # [frames, queries, 17, 3]
     logits: Tensor  # [frames, queries, activities + 1], the last being nobody
     log_error_m: Tensor  # [frames, queries, 2], the expected size of the pelvis's x and y errors
+    features: Tensor  # [frames, queries, width], from which the rest is read
 
 
 class FloorMap(nn.Module):
@@ -159,6 +160,6 @@ class Decoder(nn.Module):
             offsets, logits, log_error_m = self.head(queries).float().split(self._head_sizes, dim=2)
             anchor_m = functional.pad(places_m, (0, 1), value=0.7)[:, :, None]
             keypoints_m = anchor_m + 0.5 * offsets.unflatten(2, (len(JOINTS), 3))
-            poses.append(Poses(keypoints_m, logits, log_error_m - 2))
+            poses.append(Poses(keypoints_m, logits, log_error_m - 2, queries))
             places_m = keypoints_m[:, :, PELVIS, :2].detach()
         return peaks[:, 0], poses

@@ -1,18 +1,12 @@
 """Runs RHACNet one frame at a time, keeping each frame's features for the window."""
 
 import math
-from collections.abc import Sequence
+from typing import Protocol
 
 import numpy as np
-import torch
-from scipy.special import softmax
-from torch import Tensor
 
-from twmhar_ros.errors import InputError
 from twmhar_ros.imaging.heatmaps import Heatmaps
 from twmhar_ros.occupants.detections import Detection
-from twmhar_ros.rhacnet.checkpoints import network_from
-from twmhar_ros.rhacnet.decoder import Poses
 from twmhar_ros.rhacnet.weights import Weights
 from twmhar_ros.skeleton import PELVIS
 
@@ -20,61 +14,75 @@ MIN_PROBABILITY = 0.05
 HEIGHT_SIGMA_M = 0.1
 
 
+class Engine(Protocol):
+    """Something that computes `step.Step`."""
+
+    input_shapes: dict[str, tuple[int, ...]]
+
+    def __call__(self, inputs: list[np.ndarray]) -> list[np.ndarray]: ...
+
+
+def engine_for(weights: Weights, device: str) -> Engine:
+    if device == "cpu":
+        from twmhar_ros.rhacnet.runtime import onnx_engine
+
+        return onnx_engine(weights)
+    from twmhar_ros.rhacnet.step import TorchEngine
+
+    return TorchEngine(weights, device)
+
+
 class StreamingDetector:
     uses_background = True
 
-    def __init__(self, weights: Weights, device: str = "cpu") -> None:
+    def __init__(self, weights: Weights, engine: Engine) -> None:
         self.activities = weights.card.activities
-        self._architecture = weights.card.architecture
-        try:
-            self._device = torch.device(device)
-            self._network = network_from(weights).to(self._device)
-        except (RuntimeError, AssertionError) as error:
-            raise InputError(f"cannot use the device {device!r}: {error}") from error
+        self._architecture, self._engine = weights.card.architecture, engine
+        # Frames a whole stride apart share a ring of slots, which is a window with no copying.
+        self._rings = [
+            np.zeros((self._architecture.stride_frames, *shape), np.float32)
+            for name, shape in engine.input_shapes.items()
+            if name.startswith("older")
+        ]
         self.reset()
 
     def reset(self) -> None:
-        self._kept: dict[int, Sequence[Tensor]] = {}
+        # Each slot's frame number, so that a lost frame leaves a gap and shifts nothing.
+        self._frame_counts = np.full(self._rings[0].shape[:2], np.nan)
+        for ring in self._rings:
+            ring[:] = 0
 
-    @torch.inference_mode()
-    def poses(self, heatmaps: Heatmaps) -> Poses:
-        context = np.array([heatmaps.age_s, heatmaps.has_background], np.float32)
-        inputs = (heatmaps.horizontal, heatmaps.vertical, context)
-        top, scales, kept = self._network.encode(
-            *(torch.tensor(each[None], device=self._device) for each in inputs)
-        )
-        now, architecture = heatmaps.frame_count, self._architecture
-        # Keyed by frame number, so that a lost frame leaves a gap and shifts nothing.
-        self._kept = {
-            count: old
-            for count, old in self._kept.items()
-            if 0 < now - count < architecture.window_frames
-        }
-        self._kept[now] = kept
-        ages = [
-            age
-            for age in range(architecture.taps)
-            if now - age * architecture.stride_frames in self._kept
-        ]
-        taps = [self._kept[now - age * architecture.stride_frames] for age in ages]
-        window = torch.eye(architecture.taps, device=self._device)[None, ages]
-        stacked = [torch.cat(parts) for parts in zip(*taps, strict=True)]
-        return self._network.decode(top, scales, stacked, window)[1][-1]
+    def poses(self, heatmaps: Heatmaps) -> list[np.ndarray]:
+        """The fields of `decoder.Poses`, for this frame's queries."""
+        now, stride = heatmaps.frame_count, self._architecture.stride_frames
+        turn, phase = divmod(now, stride)
+        counts = self._frame_counts[phase]
+        taps_ago = np.append(0, (now - counts) / stride)
+        ages = (taps_ago[None, :, None] == np.arange(self._architecture.taps)).astype(np.float32)
+        context = np.array([[heatmaps.age_s, heatmaps.has_background]], np.float32)
+        inputs = [heatmaps.horizontal[None], heatmaps.vertical[None], context, ages]
+        outputs = self._engine(inputs + [ring[phase] for ring in self._rings])
+        slot, first_kept = turn % len(counts), len(outputs) - len(self._rings)
+        counts[slot] = now
+        for ring, kept in zip(self._rings, outputs[first_kept:], strict=True):
+            ring[phase, slot] = kept[0]
+        return [each[0] for each in outputs[:first_kept]]
 
     def __call__(self, heatmaps: Heatmaps) -> list[Detection]:
-        keypoints_m, logits, log_error_m = (
-            part[0].cpu().numpy().astype(float) for part in self.poses(heatmaps)
-        )
-        someone = 1 - softmax(logits, axis=1)[:, -1]
-        activities = softmax(logits[:, :-1], axis=1)
-        sigma_m = math.sqrt(2) * np.exp(log_error_m.clip(-4, 1))
+        keypoints_m, logits, log_error_m, features = self.poses(heatmaps)
+        keypoints_m, logits = keypoints_m.astype(float), logits.astype(float)
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+        someone = 1 - odds[:, -1] / odds.sum(axis=1)
+        sigma_m = np.full((len(logits), 3), HEIGHT_SIGMA_M)
+        sigma_m[:, :2] = math.sqrt(2) * np.exp(log_error_m.clip(-4, 1))
         return [
             Detection(
-                someone[i],
+                float(someone[i]),
                 keypoints_m[i, PELVIS],
-                np.append(sigma_m[i], HEIGHT_SIGMA_M),
-                activities[i],
+                sigma_m[i],
+                odds[i, :-1] / odds[i, :-1].sum(),
                 keypoints_m[i],
+                features[i],
             )
             for i in np.flatnonzero(someone > MIN_PROBABILITY)
         ]

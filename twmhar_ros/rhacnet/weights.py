@@ -54,7 +54,7 @@ class Card(Settings):
         return None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Weights:
     card: Card
     arrays: dict[str, np.ndarray]

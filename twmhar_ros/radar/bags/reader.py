@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -32,6 +33,7 @@ class BagRecording:
             raise InputError(f"{path}: is compressed; decompress it with `ros2 bag convert`")
         counts: dict[str, int] = {}
         for file in self._files:
+            _fold_in_log(file)
             with _opened(file) as reader:
                 for topic in reader.connections:
                     if topic.msgtype == types.FRAME and topic.topic.endswith(types.FRAMES_TOPIC):
@@ -118,6 +120,21 @@ class BagRecording:
                 wanted = [topic for topic in reader.connections if topic.topic in names]
                 for topic, _, data in reader.messages(wanted) if wanted else ():
                     yield names[topic.topic], types.typestore().deserialize_cdr(data, topic.msgtype)
+
+
+def _fold_in_log(file: Path) -> None:
+    """A killed recorder leaves its last seconds in a write-ahead log, which rosbags ignores."""
+    log = file.with_name(f"{file.name}-wal")
+    if not log.exists() or not log.stat().st_size:
+        return
+    try:
+        with contextlib.closing(sqlite3.connect(file)) as database:
+            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    except sqlite3.Error as error:
+        raise InputError(
+            f"{log}: holds the bag's last messages, and cannot be merged into it ({error}); copy "
+            "the whole bag to a disk that can be written"
+        ) from error
 
 
 @contextlib.contextmanager
