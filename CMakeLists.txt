@@ -10,7 +10,7 @@ find_package(builtin_interfaces REQUIRED)
 find_package(geometry_msgs REQUIRED)
 find_package(std_msgs REQUIRED)
 
-file(GLOB messages RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS msg/*.msg)
+file(GLOB messages RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS msg/*.msg srv/*.srv)
 rosidl_generate_interfaces(${PROJECT_NAME} ${messages}
   DEPENDENCIES builtin_interfaces geometry_msgs std_msgs)
 
@@ -21,10 +21,12 @@ if(TWMHAR_MESSAGES_ONLY)
   set(sources nodes/__init__.py nodes/client.py nodes/qos.py)
 else()
   file(GLOB_RECURSE sources RELATIVE "${PROJECT_SOURCE_DIR}/${PROJECT_NAME}" CONFIGURE_DEPENDS
-    ${PROJECT_NAME}/*.py ${PROJECT_NAME}/*.yaml ${PROJECT_NAME}/*.npz ${PROJECT_NAME}/*.msg)
+    ${PROJECT_NAME}/*.py ${PROJECT_NAME}/*.yaml ${PROJECT_NAME}/*.npz ${PROJECT_NAME}/*.msg
+    ${PROJECT_NAME}/*.jinja)
   list(REMOVE_ITEM sources __init__.py)
 
-  foreach(program radar_driver heatmap_imaging rhacnet_inference mocap_sync composed view wait_for_system)
+  foreach(program radar_driver heatmap_imaging rhacnet_inference mocap_sync natnet_client
+      composed view wait_for_system)
     configure_file(scripts/node.in "programs/${program}" @ONLY
       FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
     install(PROGRAMS "${PROJECT_BINARY_DIR}/programs/${program}" DESTINATION lib/${PROJECT_NAME})

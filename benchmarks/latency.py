@@ -11,7 +11,7 @@ from twmhar_ros.msg import OccupantArray
 from visualization_msgs.msg import MarkerArray
 
 from twmhar_ros.nodes.client import OccupantClient
-from twmhar_ros.nodes.conversion import seconds
+from twmhar_ros.radar.frames import seconds
 
 LISTEN_S = 60
 

@@ -29,6 +29,16 @@
     no_data_after_s: 0.5 # silence after which the status is no_data
 
     # --- mocap_sync
-    clock_offset_s: 0.0 # radar time minus mocap time
+    alignment_file: "" # from twmhar align; its axes are applied to the skeletons
+    mocap_clock: auto # shared: stamped on the radar's clock; own: always estimate the offset
+    clock_offset_s: 0.0 # added to the estimate of radar time minus mocap time
     max_gap_s: 0.1 # the longest gap between captures to interpolate across
     max_wait_s: 0.5 # how long a frame waits for late captures
+
+    # --- natnet_client
+    natnet_server: "" # the address of the machine that runs Motive
+    natnet_local_address: 0.0.0.0 # the interface to listen on
+    natnet_multicast_address: "" # Motive's group; empty for unicast
+    natnet_command_port: 1510
+    natnet_data_port: 1511
+    mapping_file: "" # bones to joints; empty for the presets

@@ -21,6 +21,8 @@ TEXTS = {
     "scenario": ("scenario", "The simulator's scenario file"),
     "weights": ("weights", "A weights file, in place of the shipped one"),
     "frame_id": ("frame_id", "The radar's frame; radar by default"),
+    "natnet": ("natnet_server", "The address of OptiTrack's Motive; starts mocap_sync too"),
+    "alignment": ("alignment_file", "From twmhar align, for mocap_sync"),
 }
 OTHERS = {
     "source_options": "Settings of a live source, such as 'address=A order=iiqq'",
@@ -28,7 +30,7 @@ OTHERS = {
     "bag": "Play this bag in place of the driver",
     "bag_options": "For ros2 bag play, such as '--loop --rate 2'",
 }
-RECORDED = ("radar/frames", "radar/info", "radar/background", "mocap/skeletons", "odom")
+RECORDED = ("radar/frames", "radar/info", "radar/background", "mocap/skeletons", "labels", "odom")
 SWITCHES = {
     "rviz": "Start RViz",
     "mocap": "Start mocap_sync; the simulator then publishes its skeletons",
@@ -85,6 +87,8 @@ def start(context: LaunchContext) -> list[Any]:
         for name, parameter in (("use_sim_time",) * 2, ("mocap", "publish_mocap"))
         if on[name]
     }
+    if given["natnet"]:
+        overrides["publish_mocap"] = False
     if given["source_options"]:
         overrides["source_options"] = shlex.split(given["source_options"])
     if given["bag"] and (given["source"] or given["radar"] or given["scenario"]):
@@ -92,12 +96,14 @@ def start(context: LaunchContext) -> list[Any]:
     programs = [
         "rhacnet_inference",
         "heatmap_imaging",
-        *["mocap_sync"] * on["mocap"],
+        *["mocap_sync"] * (on["mocap"] or bool(given["natnet"])),
         *["radar_driver"] * (not given["bag"]),
     ]
     processes = (
         [("composed", programs)] if on["composed"] else [(program, []) for program in programs]
     )
+    # Always a process of its own, since connecting blocks.
+    processes += [("natnet_client", [])] * bool(given["natnet"])
     actions = [
         Node(
             package="twmhar_ros",

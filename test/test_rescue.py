@@ -6,13 +6,19 @@ import numpy as np
 import pytest
 from support import analysed, person, results_of, scene, shared, shipped_weights
 
-from twmhar_ros.learning.evaluation import score_recording
-from twmhar_ros.learning.scoring import summarise
+from twmhar_ros.learning.evaluation import score_session
+from twmhar_ros.learning.sessions import Session
+from twmhar_ros.learning.summary import summarise
 from twmhar_ros.occupants.results import EventKind, Status
 
 
 def near(result, x_m, y_m):
     return [each for each in result.occupants if math.dist(each.position_m[:2], (x_m, y_m)) < 0.75]
+
+
+def figures_of(name, scored_from_s):
+    session = Session(recording=shared(f"recordings/{name}"))
+    return summarise([score_session(session, scored_from_s, shipped_weights())], 20)
 
 
 def kinds(results):
@@ -98,16 +104,14 @@ def test_falling_and_waving_are_events_and_lying_down_is_not(activity, event):
 
 @pytest.mark.parametrize("name", ["two-people", "three-people"])
 def test_people_and_activities_from_another_simulator(name):
-    figures = summarise([score_recording(shared(f"recordings/{name}"), 2, shipped_weights())], 20)
+    figures = figures_of(name, 2)
     assert figures["accuracy"] >= 0.8
     assert figures["false_per_frame"] <= 0.1
     assert figures["status_frames"] == {"ok": 80}
 
 
 def test_motionless_people_and_their_rates_from_another_simulator():
-    figures = summarise(
-        [score_recording(shared("recordings/still-no-background"), 20, shipped_weights())], 20
-    )
+    figures = figures_of("still-no-background", 20)
     assert figures["found"] >= 0.95
     assert figures["rates_given"] >= 0.95
     assert figures["rates_given_within_2_bpm"] == 1

@@ -1,9 +1,9 @@
 import numpy as np
-import pytest
 from hypothesis import given, strategies
 
-from twmhar_ros.learning.scoring import SceneScore, match_on_floor, summarise
-from twmhar_ros.mocap.matching import Skeleton, SkeletonMatcher
+from twmhar_ros.learning.scoring import SceneScore, match_on_floor
+from twmhar_ros.learning.summary import summarise
+from twmhar_ros.mocap.interpolation import Skeleton
 from twmhar_ros.occupants.detections import Detection
 from twmhar_ros.occupants.results import Occupant, Result, Status
 from twmhar_ros.occupants.tracker import Tracker
@@ -69,7 +69,7 @@ def test_scoring_counts_misses_ghosts_and_wrongly_clear():
             1, place_m, place_m, np.eye(3), 1, activity, {}, np.tile(place_m, (17, 1)), 13.0, 1, 0
         )
 
-    score, truth_m = SceneScore(1, [12.0]), np.tile([5.0, 0, 0], (1, 17, 1))
+    score, truth_m = SceneScore(1, [12.0]), np.tile([5.0, 0, 0], (17, 1))
     frames = [
         (),
         (occupant(5.1, "lying"),),
@@ -78,10 +78,12 @@ def test_scoring_counts_misses_ghosts_and_wrongly_clear():
         (occupant(5.1, "lying"),),
     ]
     for time_s, occupants in enumerate(frames):
-        score.add(time_s, Result(Status.OK, (), occupants), truth_m, ["lying"])
+        score.add(time_s, Result(Status.OK, (), occupants), {0: Skeleton(truth_m, "lying")})
     expected = {
         "accuracy": 0.5,
         "found": 0.75,
+        "precision": 0.5,
+        "misses": 1,
         "false_per_frame": 0.5,
         "wrongly_clear": 1,
         "position_error_m": 0.1,
@@ -89,32 +91,3 @@ def test_scoring_counts_misses_ghosts_and_wrongly_clear():
         "rate_error_bpm": 1,
     }
     assert {key: summarise([score], 1)[key] for key in expected} == expected
-
-
-def capture(time_s):
-    return {7: Skeleton(np.full((17, 3), 2.0 * time_s), "walking")}
-
-
-@given(strategies.randoms(use_true_random=False))
-def test_skeletons_are_interpolated_to_each_frame_whatever_order_they_come_in(random):
-    matcher, times_s = SkeletonMatcher(0.1, 2.0, clock_offset_s=100), list(np.arange(0, 1, 1 / 120))
-    random.shuffle(times_s)
-    for frame_s in np.arange(0.01, 0.9, 0.05):
-        matcher.add_frame(100 + frame_s, frame_s)
-    matches = []
-    for time_s in times_s:
-        matcher.add_capture(time_s, capture(time_s))
-        matches += matcher.matched()
-    assert len(matches) == 18
-    for frame_s, people in matches:
-        assert people[7].keypoints_m[0, 0] == pytest.approx(2 * frame_s, abs=1e-3)
-
-
-def test_a_long_gap_in_motion_capture_is_not_bridged():
-    matcher, matched = SkeletonMatcher(0.1, 0.2), []
-    for frame in range(60):
-        if not 20 <= frame < 30:
-            matcher.add_capture(frame / 20, capture(0))
-        matcher.add_frame(frame / 20, frame)
-        matched += [tag for tag, _ in matcher.matched()]
-    assert (matched, matcher.unmatched_frames) == ([*range(20), *range(30, 60)], 10)

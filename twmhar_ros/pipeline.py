@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from twmhar_ros.imaging.heatmaps import Heatmaps
 from twmhar_ros.imaging.stream import HeatmapStream
 from twmhar_ros.occupants.choice import DetectorChoice
 from twmhar_ros.occupants.perception import Perception, zones_from
@@ -43,11 +44,12 @@ class Pipeline:
         self, frame: np.ndarray, sequence: int | None = None, time_s: float | None = None
     ) -> Result:
         """Takes the next frame. Its heatmaps are then in `self.heatmaps`."""
-        self.heatmaps = self.stream.push(frame, sequence, time_s)
-        return dataclasses.replace(self.perception.push(self.heatmaps), simulated=self._simulated)
+        return self._perceive(self.stream.push(frame, sequence, time_s))
 
     def process(self, frame: Frame) -> Result:
         """Takes the next frame of a recording or a source, with all that it carries."""
-        if frame.background:
-            self.stream.set_background(frame.background.frames)
-        return self.push(frame.samples, frame.sequence, frame.time_s)
+        return self._perceive(self.stream.process(frame))
+
+    def _perceive(self, heatmaps: Heatmaps) -> Result:
+        self.heatmaps = heatmaps
+        return dataclasses.replace(self.perception.push(heatmaps), simulated=self._simulated)

@@ -50,7 +50,6 @@ class Settings(BaseModel):
             raise InputError(f"{origin}: {problems}") from error
 
     def to_yaml(self) -> str:
-
         text = io.StringIO()
         writer = YAML(typ="safe", pure=True)
         writer.representer.sort_base_mapping_type_on_output = False

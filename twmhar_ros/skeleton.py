@@ -18,3 +18,4 @@ MIRRORED_JOINTS = (0, 4, 5, 6, 1, 2, 3, 7, 8, 9, 10, 14, 15, 16, 11, 12, 13)
 
 ACTIVITIES = ("standing", "walking", "sitting", "lying", "crawling", "waving")
 UNKNOWN = "unknown"
+MAX_CLASSES = 100

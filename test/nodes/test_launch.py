@@ -11,7 +11,8 @@ from support import analysed, twmhar
 
 from twmhar_ros import msg
 from twmhar_ros.nodes.client import OccupantClient
-from twmhar_ros.nodes.conversion import result_from_message, seconds
+from twmhar_ros.nodes.conversion import result_from_message
+from twmhar_ros.radar.frames import seconds
 
 
 def launch(system, *arguments, needs=("launch_ros", "ros2launch"), namespace=None):

@@ -16,6 +16,7 @@ from twmhar_ros.cli.common import (
 from twmhar_ros.display.palette import headline
 from twmhar_ros.errors import InputError
 from twmhar_ros.files import atomically
+from twmhar_ros.radar.recording import timed
 from twmhar_ros.rhacnet.weights import Weights
 
 
@@ -42,11 +43,9 @@ def run(arguments: Namespace) -> None:
 def _analyze(path: Path, output: Path, weights: Weights, arguments: Namespace) -> None:
     recording = stated_recording(path, arguments)
     pipeline = pipeline_for(recording, weights, arguments)
-    start_s = None
+    frames = with_progress(timed(recording), output.stem, len(recording))
     with atomically(output) as partial, open(partial, "w") as file:
-        for index, frame in enumerate(with_progress(recording, output.stem, len(recording))):
+        for index, (time_s, frame) in enumerate(frames):
             result = pipeline.process(without_background(frame, arguments))
-            time_s = index / recording.radar.frame_rate_hz if frame.time_s is None else frame.time_s
-            start_s = time_s if start_s is None else start_s
-            print(result.to_json(index, time_s - start_s), file=file)
+            print(result.to_json(index, time_s), file=file)
     print(f"{output}: {index + 1} frames; the last is {headline(result)}")

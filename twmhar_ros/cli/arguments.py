@@ -26,6 +26,9 @@ def build_parser() -> argparse.ArgumentParser:
         ("import", "import_frames", "make a recording from another tool's file", _import),
         ("inspect", "inspect", "check a recording's shape, noise, channels and spectrum", _inspect),
         ("calibrate", "calibrate", "find channel corrections from a reflector", _calibrate),
+        ("align", "align", "find motion capture's clock and axes from a walk", _align),
+        ("label", "label", "propose activity intervals from motion capture", _label),
+        ("dataset", "dataset", "build a data set from labelled recordings", _dataset),
         ("train", "train", "train RHACNet; run it again to resume", _train),
         (
             "evaluate",
@@ -196,19 +199,77 @@ def _simulate(command: argparse.ArgumentParser) -> None:
     _radar(command, "a radar.yaml to use in place of the scenario's")
 
 
+def _mapping(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--mapping", type=Path, metavar="FILE", help="joints, units and axes; default: worked out"
+    )
+
+
+def _align(command: argparse.ArgumentParser) -> None:
+    command.add_argument("recording", type=Path)
+    command.add_argument(
+        "mocap", type=Path, nargs="?", help="C3D, TRC, BVH or Motive CSV; default: the bag's own"
+    )
+    command.add_argument("--json", action="store_true", help="print the result as JSON")
+    command.add_argument("--output", type=Path, metavar="FILE", help="gets that JSON")
+    command.add_argument(
+        "--picture", type=Path, metavar="FILE.png", help="gets skeletons over heatmaps"
+    )
+    command.add_argument(
+        "--known", type=Path, metavar="FILE", help="keep this result's axes, and find the clock"
+    )
+    _mapping(command)
+    _recording(command)
+
+
+def _label(command: argparse.ArgumentParser) -> None:
+    command.add_argument("mocap", type=Path, help="C3D, TRC, BVH, Motive CSV, or a bag")
+    command.add_argument(
+        "--output", type=Path, required=True, metavar="FILE.csv", help="must not exist yet"
+    )
+    _mapping(command)
+    _recording(command)
+
+
+def _dataset(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "inputs",
+        type=Path,
+        nargs="+",
+        metavar="INPUT",
+        help="a .yaml list of recordings, or a recording that carries its labels",
+    )
+    command.add_argument(
+        "--output", type=Path, required=True, metavar="DIR", help="must not exist yet"
+    )
+    command.add_argument("--split-by", choices=("recording", "person"), default="recording")
+    for split, default in (("validation", "every fifth"), ("test", "none")):
+        command.add_argument(
+            f"--{split}", nargs="*", metavar="NAME", help=f"to hold out; default: {default}"
+        )
+    command.add_argument("--size", choices=("edge", "paper"), default="edge", help="to train")
+    _workers(command)
+
+
 def _train(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--output", type=Path, required=True, metavar="DIR", help="gets weights.npz"
     )
-    _radar(command, "the radar to simulate; default: the default radar")
+    command.add_argument(
+        "--data", type=Path, nargs="+", default=[], metavar="DIR", help="from `twmhar dataset`"
+    )
+    _radar(command, "the radar to simulate; default: the data's, or the default radar")
     _motion(command)
     command.add_argument("--size", choices=("edge", "paper"), default="edge")
     command.add_argument("--init", metavar="WEIGHTS", help="start from these, or from 'shipped'")
     command.add_argument(
-        "--scenes", type=count, default=13000, help="to simulate; default: %(default)s"
+        "--scenes", type=count, help="to simulate; default: 13000, or none with --data"
     )
-    command.add_argument("--steps", type=count, default=20500, help="default: %(default)s")
-    command.add_argument("--learning-rate", type=float, default=3e-3, help="default: %(default)s")
+    command.add_argument("--steps", type=count, help="default: 30000, or 1500 to fine-tune")
+    command.add_argument("--batch-frames", type=count, default=60, help="default: %(default)s")
+    command.add_argument(
+        "--learning-rate", type=float, help="default: 0.003, or 0.001 to fine-tune"
+    )
     command.add_argument("--seed", type=count, default=1)
     command.add_argument("--device", help="default: cuda where there is one")
     _workers(command)
@@ -221,7 +282,11 @@ def _export(command: argparse.ArgumentParser) -> None:
 
 def _evaluate(command: argparse.ArgumentParser) -> None:
     command.add_argument(
-        "recordings", type=Path, nargs="*", metavar="RECORDING", help="default: simulate scenes"
+        "inputs",
+        type=Path,
+        nargs="*",
+        metavar="INPUT",
+        help="a data set, a list of recordings, or a recording with labels; default: simulate",
     )
     command.add_argument(
         "--case", choices=CASE_NAMES, default="background", help="default: %(default)s"
@@ -230,13 +295,15 @@ def _evaluate(command: argparse.ArgumentParser) -> None:
     _motion(command)
     command.add_argument(
         "--split",
-        choices=("test", "validation"),
+        choices=("test", "validation", "train"),
         default="test",
-        help="whose motion; default: test",
+        help="which recordings or performers; default: test",
     )
     command.add_argument(
         "--wall-loss-db", type=float, help="there and back; default: drawn for each scene"
     )
-    command.add_argument("--output", type=Path, metavar="FILE", help="gets every figure as JSON")
+    command.add_argument(
+        "--output", type=Path, metavar="DIR", help="gets figures.json and report.html"
+    )
     _network(command)
     _workers(command)

@@ -18,6 +18,7 @@ from twmhar_ros.radar.sources import Source
 from twmhar_ros.rhacnet.weights import SHIPPED_WEIGHTS, Weights
 
 if TYPE_CHECKING:
+    from twmhar_ros.mocap.take import Take
     from twmhar_ros.pipeline import Pipeline
     from twmhar_ros.radar.bags.reader import BagRecording
 
@@ -36,6 +37,15 @@ def stated_recording(path: Path, arguments: Namespace) -> "Recording | BagRecord
 
 def stated_weights(arguments: Namespace) -> Weights:
     return Weights.load(arguments.weights or SHIPPED_WEIGHTS)
+
+
+def stated_take(arguments: Namespace) -> "Take":
+    from twmhar_ros.mocap.mapping import Mapping
+    from twmhar_ros.mocap.take import Take
+
+    return Take.load(
+        arguments.mocap, Mapping.load(arguments.mapping) if arguments.mapping else None
+    )
 
 
 def pipeline_for(source: Source, weights: Weights, arguments: Namespace) -> "Pipeline":

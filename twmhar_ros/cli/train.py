@@ -11,53 +11,116 @@ from twmhar_ros.cli.common import in_parallel, refuse_existing, stated_radar, wi
 from twmhar_ros.errors import InputError
 from twmhar_ros.files import atomically
 from twmhar_ros.imaging.grid import Grid
-from twmhar_ros.learning.shards import DataSetInfo, Shard
+from twmhar_ros.learning.shards import INFO_FILE, DataSetInfo, open_shards
 from twmhar_ros.radar.description import Radar
-from twmhar_ros.rhacnet.architecture import SIZES
-from twmhar_ros.rhacnet.weights import SHIPPED_WEIGHTS, Card, Weights
+from twmhar_ros.rhacnet.architecture import SIZES, Architecture
+from twmhar_ros.rhacnet.weights import SHIPPED_WEIGHTS, Card, Weights, misfit
 from twmhar_ros.skeleton import ACTIVITIES
+
+# Steps and learning rate, from a fresh start and from earlier weights.
+FRESH, FINE_TUNING = (30_000, 3e-3), (1500, 1e-3)
+SCENES = 13_000
 
 
 def run(arguments: Namespace) -> None:
+    init = SHIPPED_WEIGHTS if arguments.init == "shipped" else arguments.init
+    start = Weights.load(init) if init else None
+    steps, learning_rate = FINE_TUNING if start and arguments.data else FRESH
+    arguments.steps = arguments.steps or steps
+    if arguments.learning_rate is None:
+        arguments.learning_rate = learning_rate
     if not 0 < arguments.learning_rate < 1:
         raise InputError("--learning-rate must be between 0 and 1")
-    start = (
-        Weights.load(SHIPPED_WEIGHTS if arguments.init == "shipped" else arguments.init)
-        if arguments.init
-        else None
-    )
+    arguments.scenes = arguments.scenes or (0 if arguments.data else SCENES)
     architecture = start.card.architecture if start else SIZES[arguments.size]
-    radar = stated_radar(arguments) or Radar.default()
-    motion = (
-        f"the training performers of {arguments.motion.resolve().name!r} and "
-        if arguments.motion
-        else ""
-    )
-    info = DataSetInfo(
-        radar=radar,
-        grid=Grid.for_radar(radar),
-        activities=ACTIVITIES,
-        stride_frames=architecture.stride_frames,
-        origin=f"simulated scenes of {motion}procedural motion",
-    )
+    recorded = {folder: DataSetInfo.load(folder / INFO_FILE) for folder in arguments.data}
+    radar = stated_radar(arguments) or next((i.radar for i in recorded.values()), Radar.default())
+    simulated = _simulated_info(arguments, radar, architecture)
+    for folder, each in recorded.items():
+        if why := misfit(radar, simulated.grid, each.radar, each.grid):
+            raise InputError(f"{folder}: is of another radar: {why}")
+        if each.stride_frames != architecture.stride_frames:
+            raise InputError(f"{folder}: was built for another --size of network")
+    sources = [*recorded.values(), *[simulated] * bool(arguments.scenes)]
+    activities = tuple(dict.fromkeys(name for each in sources for name in each.activities))
     card = Card(
         format_version=1,
         architecture=architecture,
         radar=radar,
-        grid=info.grid,
-        activities=info.activities,
-        training_data=f"{arguments.scenes} {info.origin}"
+        grid=simulated.grid,
+        activities=activities,
+        training_data=", ".join(each.origin for each in sources)
         + (f"; before that, {start.card.training_data}" if start else ""),
         training_steps=start.card.training_steps if start else 0,
     )
+    _train(arguments, card, start, simulated, recorded)
+
+
+def _simulated_info(arguments: Namespace, radar: Radar, architecture: Architecture) -> DataSetInfo:
+    motion = ""
     if arguments.motion:
         from twmhar_ros.simulation.library import load_segments
 
         load_segments(arguments.motion)
-    _claim(arguments.output, card.model_dump(mode="json") | {"seed": arguments.seed})
-    shards = _simulate(arguments, info)
-    _fit(arguments, info, shards, card, start)
-    print(arguments.output / "weights.npz")
+        motion = f"the training performers of {arguments.motion.resolve().name!r} and "
+    return DataSetInfo(
+        format_version=1,
+        radar=radar,
+        grid=Grid.for_radar(radar),
+        activities=ACTIVITIES,
+        stride_frames=architecture.stride_frames,
+        origin=f"{arguments.scenes} simulated scenes of {motion}procedural motion",
+        mirrors=True,
+    )
+
+
+def _train(
+    arguments: Namespace,
+    card: Card,
+    start: Weights | None,
+    simulated: DataSetInfo,
+    recorded: dict[Path, DataSetInfo],
+) -> None:
+    import torch
+
+    from twmhar_ros.learning.team import joined
+    from twmhar_ros.learning.training import Plan, Trainer
+    from twmhar_ros.rhacnet.checkpoints import starting_network
+
+    shards, validation = (
+        [shard for folder, info in recorded.items() for shard in open_shards(folder / split, info)]
+        for split in ("train", "validation")
+    )
+    with joined(arguments.device) as (team, device):
+        if team.leads:
+            _claim(arguments.output, card.model_dump(mode="json") | {"seed": arguments.seed})
+        team.wait()
+        workers = max(1, arguments.workers // team.size)
+        _simulate(arguments, simulated, slice(team.rank, None, team.size), workers)
+        team.wait()
+        shards += open_shards(arguments.output / "data", simulated)
+        if not shards:
+            raise InputError("the data sets hold no training shards")
+        torch.set_num_threads(workers)
+        plan = Plan(
+            arguments.steps, arguments.learning_rate, arguments.seed, device, arguments.batch_frames
+        )
+        network = starting_network(card, start, arguments.seed)
+        trainer = Trainer(arguments.output, network, card, plan, team)
+        info = simulated.model_copy(update={"activities": card.activities})
+        steps = trainer.run(info, shards, validation)
+        for _ in (
+            with_progress(steps, "training", plan.steps, trainer.step, _note)
+            if team.leads
+            else steps
+        ):
+            pass
+        if team.leads:
+            print(arguments.output / "weights.npz")
+
+
+def _note(losses: dict[str, float]) -> str:
+    return f"activity loss {losses['activity']:.2f}, joint loss {losses['joints']:.2f}"
 
 
 def _claim(folder: Path, run_settings: dict) -> None:
@@ -76,46 +139,15 @@ def _claim(folder: Path, run_settings: dict) -> None:
         shutil.rmtree(leftover)
 
 
-def _simulate(arguments: Namespace, info: DataSetInfo) -> list[Shard]:
+def _simulate(arguments: Namespace, info: DataSetInfo, share: slice, workers: int) -> None:
     from twmhar_ros.learning.synthesis import SCENES_PER_SHARD, shard_path, simulate_shard
 
-    folder, indices = (
-        arguments.output / "data",
-        range(math.ceil(arguments.scenes / SCENES_PER_SHARD)),
-    )
+    folder = arguments.output / "data"
+    indices = range(math.ceil(arguments.scenes / SCENES_PER_SHARD))[share]
     missing = [index for index in indices if not shard_path(folder, index).exists()]
     work = functools.partial(
-        simulate_shard,
-        folder,
-        info,
-        arguments.motion,
-        arguments.scenes,
-        arguments.seed,
+        simulate_shard, folder, info, arguments.motion, arguments.scenes, arguments.seed
     )
-    for _ in with_progress(
-        in_parallel(work, missing, arguments.workers),
-        "simulating",
-        len(indices),
-        len(indices) - len(missing),
-    ):
-        pass
-    return [Shard(shard_path(folder, index)) for index in indices]
-
-
-def _fit(
-    arguments: Namespace, info: DataSetInfo, shards: list[Shard], card: Card, start: Weights | None
-) -> None:
-    import torch
-
-    from twmhar_ros.learning.training import Plan, Trainer, starting_network
-
-    torch.set_num_threads(arguments.workers)
-    device = arguments.device or ("cuda" if torch.cuda.is_available() else "cpu")
-    plan = Plan(arguments.steps, arguments.learning_rate, arguments.seed, device)
-    trainer = Trainer(arguments.output, starting_network(card, start, arguments.seed), card, plan)
-
-    def note(losses: dict[str, float]) -> str:
-        return f"activity loss {losses['activity']:.2f}, joint loss {losses['joints']:.2f}"
-
-    for _ in with_progress(trainer.run(info, shards), "training", plan.steps, trainer.step, note):
+    done = in_parallel(work, missing, workers)
+    for _ in with_progress(done, "simulating", len(indices), len(indices) - len(missing)):
         pass

@@ -85,7 +85,7 @@ class Imager:
         self.corrections = self.stabiliser.corrections(profiles, self.bin_noise_power)
         sweeps *= self.corrections
         sweeps -= self._reference
-        volume = self._form_volume(sweeps)
+        volume = self.volume = self._form_volume(sweeps)
         self._motion.update(volume)
         # Breathing rates need an unbroken time base, so this frame stands in for the lost ones.
         for _ in range(1 + skipped):

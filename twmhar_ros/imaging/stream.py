@@ -13,7 +13,7 @@ from twmhar_ros.imaging.heatmaps import Heatmaps
 from twmhar_ros.imaging.imager import Imager
 from twmhar_ros.imaging.movement import MovementDetector
 from twmhar_ros.radar.description import Radar
-from twmhar_ros.radar.frames import as_complex
+from twmhar_ros.radar.frames import Frame, as_complex
 
 # The filters ride out a gap or a fault this long. After a longer one they start afresh.
 MAX_GAP_S = 1.0
@@ -81,6 +81,12 @@ class HeatmapStream:
             self._lose(1)
             return self._heatmaps(list(self._held_faults))
         return self._heatmaps(self._take(frame))
+
+    def process(self, frame: Frame) -> Heatmaps:
+        """Takes the next frame of a recording or a source, with all that it carries."""
+        if frame.background:
+            self.set_background(frame.background.frames)
+        return self.push(frame.samples, frame.sequence, frame.time_s)
 
     def reject(self, reason: str, sequence: int | None = None) -> Heatmaps:
         """Counts an unusable frame as lost, and gives the last heatmaps with the reason."""

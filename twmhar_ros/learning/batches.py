@@ -10,7 +10,7 @@ from torch import Tensor
 from twmhar_ros.imaging.heatmaps import HORIZONTAL_MAPS, VERTICAL_MAPS
 from twmhar_ros.learning.shards import DataSetInfo, Shard, byte_scale
 from twmhar_ros.rhacnet.network import sliding_windows
-from twmhar_ros.skeleton import MIRRORED_JOINTS, PELVIS
+from twmhar_ros.skeleton import MIRRORED_JOINTS
 
 # One set of weights serves with and without a background, so it is often hidden.
 HIDDEN_BACKGROUND_CHANCE = 0.42
@@ -33,9 +33,10 @@ class Batch(NamedTuple):
 class BatchSampler:
     """A batch is several runs of frames in a row. SMN sees each frame once, and each has a loss."""
 
-    def __init__(self, info: DataSetInfo, shards: Sequence[Shard], taps: int, runs: int) -> None:
-        self._grid, self._shards, self._taps, self._runs = info.grid, shards, taps, runs
-        self._run_frames = taps + 1
+    def __init__(
+        self, info: DataSetInfo, shards: Sequence[Shard], taps: int, augments: bool = True
+    ) -> None:
+        self._info, self._shards, self._taps, self._augments = info, shards, taps, augments
         frames = np.array([shard.frames for shard in shards])
         self._chances = frames / frames.sum()
         self._scales = [
@@ -47,15 +48,16 @@ class BatchSampler:
             {(x, -y, z) for x, y, z in group} == set(group) for group in (antennas.tx, antennas.rx)
         )
 
-    def draw(self, rng: np.random.Generator) -> Batch:
-        runs = [self._draw_run(rng) for _ in range(self._runs)]
+    def draw(self, seeds: Sequence[Sequence[int]]) -> Batch:
+        """One run for each seed."""
+        runs = [self._draw_run(np.random.default_rng(seed)) for seed in seeds]
         *views, labels = map(np.concatenate, zip(*runs, strict=True))
         horizontal, vertical = (
             torch.addcmul(low, torch.from_numpy(view).float(), step)
             for view, (low, step) in zip(views, self._scales, strict=True)
         )
         run_of_frame = np.repeat(np.arange(len(runs)), [len(run[2]) for run in runs])
-        present = np.isfinite(labels["keypoints_m"][:, :, PELVIS, 0]).any(axis=0)
+        present = np.isfinite(labels["keypoints_m"]).any(axis=(0, 2, 3))
         people = np.flatnonzero(present).max(initial=0) + 1
         return Batch(
             horizontal,
@@ -67,19 +69,23 @@ class BatchSampler:
         )
 
     def _draw_run(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        shard = self._shards[rng.choice(len(self._shards), p=self._chances)]
+        shard, grid = self._shards[rng.choice(len(self._shards), p=self._chances)], self._info.grid
         # A run that would cross a scene's end is moved back, which favours settled filters.
         first = int(rng.integers(shard.frames))
         scene = np.searchsorted(shard.scene_bounds, first, side="right")
         start, end = shard.scene_bounds[scene - 1 : scene + 1]
-        first = max(start, min(first, end - self._run_frames))
-        frames = slice(first, min(first + self._run_frames, end))
+        first = max(start, min(first, end - self._taps - 1))
+        horizontal, vertical, labels = shard.read(slice(first, min(first + self._taps + 1, end)))
+        classes = np.array([*map(self._info.activities.index, shard.info.activities), -1])
+        labels["activities"] = classes[labels["activities"]]
+        if not self._augments:
+            return horizontal, vertical, labels
         shift = int(rng.integers(-MAX_SHIFT_CELLS, MAX_SHIFT_CELLS + 1))
-        rows = np.arange(self._grid.cells[0]) - shift
-        *views, labels = shard.read(frames)
-        horizontal, vertical = (view.take(rows, axis=2, mode="clip") for view in views)
-        labels["keypoints_m"][..., 0] += shift * self._grid.cell_m[0]
-        if self._symmetric and rng.random() < 0.5:
+        rows = np.arange(grid.cells[0]) - shift
+        horizontal, vertical = (v.take(rows, axis=2, mode="clip") for v in (horizontal, vertical))
+        labels["keypoints_m"][..., 0] += shift * grid.cell_m[0]
+        # One lab's room and channel errors are not symmetric, and are what is to be learnt.
+        if self._symmetric and shard.info.mirrors and rng.random() < 0.5:
             horizontal = horizontal[..., ::-1]
             labels["keypoints_m"] = labels["keypoints_m"][:, :, MIRRORED_JOINTS] * [1, -1, 1]
         if rng.random() < HIDDEN_BACKGROUND_CHANCE:

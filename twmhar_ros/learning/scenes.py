@@ -19,11 +19,11 @@ RESCUE_HEAD_COUNT_CHANCES = (0.2, 0.15, 0.25, 0.4)
 LONG_SCENE_SHARE = 0.1
 RESCUE_EVERY = 11
 # Distinct streams of seeds, so that no scored scene was ever trained on.
-_STREAMS = {"train": 0, "validation": 1, "test": 2}
+_TRAINING_STREAM, _STREAMS = 0, {"validation": 1, "test": 2, "train": 3}
 
 
 def training_scenario(radar: Radar, motion_folder: Path | None, seed: int, index: int) -> Scenario:
-    rng = np.random.default_rng([_STREAMS["train"], index, seed])
+    rng = np.random.default_rng([_TRAINING_STREAM, index, seed])
     # A rescue scene is long and holds few people, to teach what only breathing can show.
     rescue = index % RESCUE_EVERY == RESCUE_EVERY - 1
     long = rng.random() < LONG_SCENE_SHARE or rescue

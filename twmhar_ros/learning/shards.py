@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
+from pydantic import Field
 
 from twmhar_ros.files import atomically
 from twmhar_ros.imaging.grid import Grid
@@ -13,8 +15,9 @@ from twmhar_ros.radar.description import Radar
 from twmhar_ros.radar.recording import open_array
 from twmhar_ros.settings import Settings
 from twmhar_ros.simulation.scenario import MAX_PEOPLE
-from twmhar_ros.skeleton import JOINTS
+from twmhar_ros.skeleton import JOINTS, MAX_CLASSES
 
+INFO_FILE = "dataset.yaml"
 CEILING_DB = 95.0
 LABEL_TYPE = np.dtype([
     ("starts_scene", bool),
@@ -26,11 +29,13 @@ LABEL_TYPE = np.dtype([
 
 
 class DataSetInfo(Settings):
+    format_version: Literal[1]
     radar: Radar
     grid: Grid
-    activities: tuple[str, ...]
+    activities: tuple[str, ...] = Field(min_length=1, max_length=MAX_CLASSES)
     stride_frames: int
     origin: str
+    mirrors: bool = False  # a scene's mirror image is as likely as the scene
 
 
 @dataclass(frozen=True)
@@ -80,8 +85,8 @@ def write_shard(folder: Path, grid: Grid, scenes: Iterable[Iterable[Example]]) -
 
 
 class Shard:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, info: DataSetInfo) -> None:
+        self._folder, self.info = folder, info
         starts = open_array(folder / "labels.npy")["starts_scene"]
         self.frames = len(starts)
         self.scene_bounds = np.append(np.flatnonzero(starts), self.frames)
@@ -92,3 +97,7 @@ class Shard:
             np.array(open_array(self._folder / f"{name}.npy")[frames])
             for name in ("horizontal", "vertical", "labels")
         ]
+
+
+def open_shards(folder: Path, info: DataSetInfo) -> list[Shard]:
+    return [Shard(path, info) for path in sorted(folder.glob("[!.]*"))]

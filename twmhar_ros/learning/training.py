@@ -1,5 +1,6 @@
 """The training loop. It can be killed at any moment and resumed."""
 
+import contextlib
 import json
 import time
 from collections.abc import Iterator, Sequence
@@ -8,18 +9,23 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from tensorboardX import SummaryWriter
+from torch import Tensor, nn
+from torch.nn.parallel import DistributedDataParallel
 
+from twmhar_ros.errors import InputError
 from twmhar_ros.files import atomically
 from twmhar_ros.learning.batches import Batch, BatchSampler
 from twmhar_ros.learning.optimiser import Optimiser
 from twmhar_ros.learning.shards import DataSetInfo, Shard
+from twmhar_ros.learning.team import Team
 from twmhar_ros.rhacnet.checkpoints import weights_from
 from twmhar_ros.rhacnet.loss import losses, total_loss
 from twmhar_ros.rhacnet.network import RHACNet
-from twmhar_ros.rhacnet.weights import Card, Weights
+from twmhar_ros.rhacnet.weights import Card
 
 CHECKPOINT_EVERY_S = 60.0
-FRAMES_PER_BATCH = 60
+VALIDATION_BATCHES = 8
 
 
 @dataclass(frozen=True)
@@ -28,29 +34,18 @@ class Plan:
     learning_rate: float = 3e-3
     seed: int = 0
     device: str = "cpu"
-
-
-def starting_network(card: Card, start: Weights | None, seed: int) -> RHACNet:
-    """Takes every array of `start` that fits, so another grid needs no fresh start."""
-    torch.manual_seed(seed)
-    network = RHACNet(card.architecture, card.grid, len(card.activities))
-    if start:
-        own = network.state_dict()
-        fitting = {
-            name: torch.from_numpy(array)
-            for name, array in start.arrays.items()
-            if name in own and array.shape == own[name].shape
-        }
-        network.load_state_dict(fitting, strict=False)
-    return network
+    batch_frames: int = 60  # over all processes, so their number does not change the run
 
 
 class Trainer:
-    """Keeps `checkpoint.pt`, `weights.npz` and `losses.jsonl` in `folder`."""
+    """Keeps `checkpoint.pt`, `weights.npz`, `losses.jsonl` and `tensorboard/` in `folder`."""
 
-    def __init__(self, folder: Path, network: RHACNet, card: Card, plan: Plan) -> None:
-        self._folder, self._card, self._plan = folder, card, plan
-        self._network = network.to(plan.device).train()
+    def __init__(self, folder: Path, network: RHACNet, card: Card, plan: Plan, team: Team) -> None:
+        self._folder, self._card, self._plan, self._team = folder, card, plan, team
+        try:
+            self._network = network.to(plan.device).train()
+        except (RuntimeError, AssertionError) as error:
+            raise InputError(f"cannot use the device {plan.device!r}: {error}") from error
         self._optimiser = Optimiser(network, plan.learning_rate)
         self.step = 0
         if (folder / "checkpoint.pt").exists():
@@ -59,45 +54,55 @@ class Trainer:
             self._optimiser.load_state_dict(state["optimiser"])
             self.step = state["step"]
 
-    def run(self, info: DataSetInfo, shards: Sequence[Shard]) -> Iterator[dict[str, float]]:
+    def run(
+        self, info: DataSetInfo, shards: Sequence[Shard], validation: Sequence[Shard] = ()
+    ) -> Iterator[dict[str, float]]:
         """Yields each step's losses."""
-        plan, network = self._plan, self._network
-        taps = network.architecture.taps
-        sampler = BatchSampler(info, shards, taps, runs=max(1, FRAMES_PER_BATCH // (taps + 1)))
-        device = torch.device(plan.device).type
-        half = (
-            torch.cuda.is_bf16_supported()
-            if device == "cuda"
-            else torch.cpu._is_avx512_bf16_supported()
-        )
+        plan, team, taps = self._plan, self._team, self._network.architecture.taps
+        runs = range(max(team.size, plan.batch_frames // (taps + 1)))
+        sampler = BatchSampler(info, shards, taps)
+        held_out = BatchSampler(info, validation, taps, augments=False) if validation else None
+        model = DistributedDataParallel(self._network) if team.size > 1 else self._network
         saved_s, recent = time.monotonic(), []
         while self.step < plan.steps:
             # A batch depends on its step alone, so a resumed run continues exactly.
-            batch = sampler.draw(np.random.default_rng([plan.seed, self.step]))
-            batch = Batch(*(part.to(plan.device) for part in batch))
-            with torch.autocast(device, torch.bfloat16, enabled=half):
-                peaks, layers = network(
-                    batch.horizontal, batch.vertical, batch.context, batch.windows
-                )
-            terms = losses(
-                peaks, layers, network.decoder.floor, batch.keypoints_m, batch.activities
-            )
+            seeds = [(plan.seed, self.step, run) for run in runs[team.rank :: team.size]]
+            terms = self._losses(model, sampler.draw(seeds))
             total_loss(terms).backward()
             self._optimiser.step(self.step, plan.steps)
             self.step += 1
-            recent.append({name: value.item() for name, value in terms.items()})
-            report = recent[-1]
+            report = dict(zip(terms, team.mean(list(terms.values())), strict=True))
+            recent.append(report)
             if self.step == plan.steps or time.monotonic() - saved_s > CHECKPOINT_EVERY_S:
-                self._save(
-                    {name: float(np.mean([each[name] for each in recent])) for name in terms}
-                )
+                if team.leads:
+                    self._save()
+                    self._log(_mean(recent), self._validate(held_out, runs) if held_out else {})
                 saved_s, recent = time.monotonic(), []
             yield report
 
-    def _save(self, mean_losses: dict[str, float]) -> None:
-        card = self._card.model_copy(
-            update={"training_steps": self._card.training_steps + self.step}
-        )
+    def _losses(self, model: nn.Module, batch: Batch) -> dict[str, Tensor]:
+        batch = Batch(*(part.to(self._plan.device) for part in batch))
+        device = batch.horizontal.device.type
+        if device == "cuda":
+            half = torch.cuda.is_bf16_supported()
+        else:
+            half = torch.cpu._is_avx512_bf16_supported()
+        with torch.autocast(device, torch.bfloat16, enabled=half):
+            peaks, layers = model(batch.horizontal, batch.vertical, batch.context, batch.windows)
+        floor = self._network.decoder.floor
+        return losses(peaks, layers, floor, batch.keypoints_m, batch.activities)
+
+    @torch.no_grad()
+    def _validate(self, sampler: BatchSampler, runs: range) -> dict[str, float]:
+        self._network.eval()
+        batches = (sampler.draw([(i, run) for run in runs]) for i in range(VALIDATION_BATCHES))
+        each_terms = [self._losses(self._network, batch) for batch in batches]
+        self._network.train()
+        return _mean([{name: value.item() for name, value in each.items()} for each in each_terms])
+
+    def _save(self) -> None:
+        steps = self._card.training_steps + self.step
+        card = self._card.model_copy(update={"training_steps": steps})
         weights_from(self._network, card).save(self._folder / "weights.npz")
         state = {
             "network": self._network.state_dict(),
@@ -107,8 +112,17 @@ class Trainer:
         # Through a Python file, a full disk is an OSError that says so.
         with atomically(self._folder / "checkpoint.pt") as partial, open(partial, "wb") as file:
             torch.save(state, file)
+
+    def _log(self, training: dict[str, float], validation: dict[str, float]) -> None:
+        figures = training | {f"validation/{name}": value for name, value in validation.items()}
         with open(self._folder / "losses.jsonl", "a") as log:
-            print(
-                json.dumps({"step": self.step} | {k: round(v, 4) for k, v in mean_losses.items()}),
-                file=log,
-            )
+            print(json.dumps({"step": self.step} | figures), file=log)
+        # A new file each time, so that a kill can cut none short.
+        writer = SummaryWriter(str(self._folder / "tensorboard"), filename_suffix=f".{self.step}")
+        with contextlib.closing(writer):
+            for name, value in figures.items():
+                writer.add_scalar(name, value, self.step)
+
+
+def _mean(rows: list[dict[str, float]]) -> dict[str, float]:
+    return {name: round(float(np.mean([row[name] for row in rows])), 4) for name in rows[0]}

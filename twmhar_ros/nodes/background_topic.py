@@ -11,6 +11,7 @@ from twmhar_ros.errors import InputError
 from twmhar_ros.imaging.stream import HeatmapStream
 from twmhar_ros.nodes import conversion, qos
 from twmhar_ros.nodes.diagnostics import steady_clock
+from twmhar_ros.radar.frames import seconds
 
 REPEAT_S = 1.0
 
@@ -37,7 +38,7 @@ class BackgroundTopic:
             self.forget(background)
             self._rewinds = stream.rewinds
         elif background is not self._shared:
-            self._shared, self._applied_s = background, conversion.seconds(header.stamp)
+            self._shared, self._applied_s = background, seconds(header.stamp)
             samples = np.zeros((0, 0, 0), np.complex64) if background is None else background
             self._own = conversion.frame_to_message(samples, 0, header, simulated=False)
             self._repeat()
@@ -47,7 +48,7 @@ class BackgroundTopic:
             self._publisher.publish(self._own)
 
     def _adopt(self, message: msg.RadarFrame) -> None:
-        stream, time_s = self._stream(), conversion.seconds(message.header.stamp)
+        stream, time_s = self._stream(), seconds(message.header.stamp)
         if not stream or (self._applied_s is not None and time_s <= self._applied_s):
             return
         self._applied_s, self._own = time_s, None

@@ -13,13 +13,10 @@ from twmhar_ros import msg
 from twmhar_ros.errors import InputError
 from twmhar_ros.imaging.grid import Grid
 from twmhar_ros.imaging.heatmaps import HORIZONTAL_MAPS, VERTICAL_MAPS, Heatmaps
-from twmhar_ros.mocap.matching import People, Skeleton
+from twmhar_ros.mocap.interpolation import People
 from twmhar_ros.occupants.results import Event, Occupant, Result, Status
 from twmhar_ros.radar.description import Radar
-
-
-def seconds(stamp: Time) -> float:
-    return stamp.sec + stamp.nanosec * 1e-9
+from twmhar_ros.radar.frames import seconds
 
 
 def _earlier(stamp: Time, by_s: float) -> Time:
@@ -211,9 +208,3 @@ def skeletons_to_message(
     return msg.SkeletonArray(
         header=header, simulated=simulated, sequence=sequence, skeletons=skeletons
     )
-
-
-def skeletons_from_message(message: msg.SkeletonArray) -> People:
-    return {
-        each.id: Skeleton(_coordinates(each.keypoints), each.activity) for each in message.skeletons
-    }

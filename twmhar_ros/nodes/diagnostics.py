@@ -8,7 +8,7 @@ from rclpy.node import Node
 from std_msgs.msg import Header
 
 from twmhar_ros.nodes import qos
-from twmhar_ros.nodes.conversion import seconds
+from twmhar_ros.radar.frames import seconds
 
 PERIOD_S = 1.0
 
@@ -28,6 +28,7 @@ class Diagnostics:
         self._sequence: int | None = None
         self._lost = self._lost_before = 0
         self._problem = self._logged_problem = ""
+        self.extras: dict[str, str] = {}
 
     def count(self, header: Header, sequence: int) -> None:
         """Call when a frame's work is done."""
@@ -46,6 +47,7 @@ class Diagnostics:
         values = {
             "rate_hz": f"{len(latencies_s) / (now_s - self._since_s):.1f}",
             "lost_frames": str(self._lost),
+            **self.extras,
         }
         if latencies_s:
             values["latency_mean_ms"] = f"{1e3 * sum(latencies_s) / len(latencies_s):.1f}"

@@ -18,6 +18,7 @@ from twmhar_ros.nodes.background_topic import BackgroundTopic
 from twmhar_ros.nodes.diagnostics import Diagnostics
 from twmhar_ros.nodes.parameters import ImagingParameters, declare
 from twmhar_ros.nodes.previews import Previews
+from twmhar_ros.radar.frames import seconds
 from twmhar_ros.radar.recording import FrameFile, open_array
 
 # A bag played from the middle gives frames for up to a second before their description.
@@ -80,9 +81,7 @@ class HeatmapImaging(Node):
         except InputError as error:
             heatmaps = self._stream.reject(str(error), frame.sequence)
         else:
-            heatmaps = self._stream.push(
-                samples, frame.sequence, conversion.seconds(frame.header.stamp)
-            )
+            heatmaps = self._stream.push(samples, frame.sequence, seconds(frame.header.stamp))
         self._publisher.publish(
             conversion.heatmaps_to_message(heatmaps, self._info.description, frame)
         )

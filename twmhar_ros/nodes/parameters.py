@@ -64,7 +64,11 @@ class InferenceParameters(Settings):
 
 
 class MocapParameters(Settings):
-    clock_offset_s: float = Field(0.0, description="Radar time minus mocap time")
+    alignment_file: str = Field("", description="From twmhar align; its axes are applied")
+    mocap_clock: Literal["auto", "shared", "own"] = Field(
+        "auto", description="Whether skeletons are stamped on the radar's clock or on their own"
+    )
+    clock_offset_s: float = Field(0.0, description="Added to the estimated radar minus mocap time")
     max_gap_s: float = Field(
         0.1, gt=0, le=5, description="The longest gap between captures to interpolate across"
     )
@@ -73,7 +77,22 @@ class MocapParameters(Settings):
     )
 
 
-ALL_PARAMETERS = (DriverParameters, ImagingParameters, InferenceParameters, MocapParameters)
+class NatnetParameters(Settings):
+    natnet_server: str = Field("", description="The address of the machine that runs Motive")
+    natnet_local_address: str = Field("0.0.0.0", description="The interface to listen on")
+    natnet_multicast_address: str = Field("", description="Motive's group; empty for unicast")
+    natnet_command_port: int = Field(1510, ge=1, le=65535, description="As set in Motive")
+    natnet_data_port: int = Field(1511, ge=1, le=65535, description="As set in Motive")
+    mapping_file: str = Field("", description="Bones to joints; empty for the presets")
+
+
+ALL_PARAMETERS = (
+    DriverParameters,
+    ImagingParameters,
+    InferenceParameters,
+    MocapParameters,
+    NatnetParameters,
+)
 
 
 def declare(node: Node, model: type[Parameters]) -> Parameters:

@@ -4,13 +4,11 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 from std_msgs.msg import Header
 
 from twmhar_ros import msg
 from twmhar_ros.errors import InputError
-from twmhar_ros.mocap.matching import Skeleton
 from twmhar_ros.nodes import conversion, qos
 from twmhar_ros.nodes.diagnostics import Diagnostics, steady_clock
 from twmhar_ros.nodes.parameters import DriverParameters, declare
@@ -143,12 +141,6 @@ class RadarDriver(LifecycleNode):
             conversion.frame_to_message(samples, frame.sequence, header, source.simulated)
         )
         if self._settings.publish_mocap and (truth := getattr(frame, "truth", None)):
-            people = {
-                index + 1: Skeleton(keypoints_m, activity or "")
-                for index, (keypoints_m, activity) in enumerate(
-                    zip(truth.keypoints_m, truth.activity_names, strict=True)
-                )
-                if np.isfinite(keypoints_m).all()
-            }
+            people = {index + 1: each for index, each in truth.people.items()}
             self._skeletons.publish(conversion.skeletons_to_message(people, header, True, 0))
         self._diagnostics.count(header, frame.sequence)

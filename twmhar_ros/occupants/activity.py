@@ -12,7 +12,8 @@ MIN_LIKELIHOOD = 1e-3
 TEMPERATURE = 1.6
 SWITCH_ODDS = 1.5
 MIN_DWELL_S = 0.5
-TRAVELLING = ("walking", "crawling")
+# A lab's own classes may travel, for all we know.
+IN_PLACE = ("standing", "sitting", "lying", "waving")
 
 
 class ActivityFilter:
@@ -22,7 +23,7 @@ class ActivityFilter:
         self._names = names
         self._belief = None if first is None else _normalised(np.sqrt(first + MIN_LIKELIHOOD))
         self._current = 0 if first is None else int(first.argmax())
-        self._travels = np.array([name in TRAVELLING for name in names], float)
+        self._travels = np.array([name not in IN_PLACE for name in names], float)
         self._newest = first
         self.held_s = 0.0
         self._is_first_guess = True

@@ -52,6 +52,7 @@ class Perception:
         self._resets: int | None = None
         self._age_s = self._watched_s = 0.0
         self._occupants: tuple[Occupant, ...] = ()
+        self.detections: list[Detection] = []
 
     def blind(self, status: Status, reason: str) -> Result:
         """The result while nothing can be seen. Everyone is lost, which does not mean gone."""
@@ -69,8 +70,8 @@ class Perception:
         self._watched_s += step_s
         # A frame that could not be used adds no time, and the last people stand.
         if step_s > 0 and heatmaps.frame_count > 1:
-            detections = [each for each in self.detector(heatmaps) if not self._is_masked(each)]
-            people = self._tracker.update(detections, step_s)
+            self.detections = [d for d in self.detector(heatmaps) if not self._is_masked(d)]
+            people = self._tracker.update(self.detections, step_s)
             rates = breathing_rates_bpm(people, heatmaps)
             self._occupants = tuple(map(_describe, people, rates))
         return Result(

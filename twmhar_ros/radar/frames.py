@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
+from typing import Any
 
 import numpy as np
 
@@ -21,6 +22,11 @@ class Frame:
     _: KW_ONLY
     time_s: float | None = None  # a stored frame's own stamp
     background: BackgroundChange | None = None  # takes effect before this frame
+
+
+def seconds(stamp: Any) -> float:
+    """A message's stamp, whether it came from ROS or from a bag."""
+    return stamp.sec + stamp.nanosec * 1e-9
 
 
 def check_frame_form(shape: tuple[int, ...], dtype: np.dtype, radar: Radar) -> None:

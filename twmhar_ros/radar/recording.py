@@ -70,7 +70,7 @@ class Recording:
 
     def __init__(self, folder: Path | str, radar: Radar | None = None) -> None:
         """`radar` replaces the recording's own description."""
-        folder = Path(folder)
+        folder = self.path = Path(folder)
         if not folder.is_dir():
             raise InputError(
                 f"{folder}: not a recording, which is a bag or a folder with radar.yaml and "
@@ -87,6 +87,15 @@ class Recording:
 
     def __iter__(self) -> Iterator[Frame]:
         return itertools.starmap(Frame, enumerate(self._frames))
+
+
+def timed(recording: "Recording | BagRecording") -> Iterator[tuple[float, Frame]]:
+    """Each frame with its time from the first."""
+    start_s = None
+    for index, frame in enumerate(recording):
+        time_s = index / recording.radar.frame_rate_hz if frame.time_s is None else frame.time_s
+        start_s = time_s if start_s is None else start_s
+        yield time_s - start_s, frame
 
 
 def bag_files(path: Path) -> list[Path]:

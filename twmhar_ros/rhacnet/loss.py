@@ -5,7 +5,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from twmhar_ros.rhacnet.decoder import FloorMap, Poses
-from twmhar_ros.rhacnet.matching import match
+from twmhar_ros.rhacnet.matching import match, place_m
 from twmhar_ros.skeleton import PELVIS
 
 WEIGHTS = {"peaks": 1.0, "presence": 1.5, "activity": 2.5, "joints": 6.0, "position": 0.2}
@@ -17,17 +17,20 @@ def losses(
     peaks: Tensor, layers: list[Poses], floor: FloorMap, keypoints_m: Tensor, activities: Tensor
 ) -> dict[str, Tensor]:
     """Each term, per person. A NaN joint was not seen, and a negative activity is unknown."""
-    people = keypoints_m[:, :, PELVIS, 0].isfinite().sum().clamp(min=1)
+    places_m = place_m(keypoints_m)
+    people = places_m[..., 0].isfinite().sum().clamp(min=1)
     frame, query, person = match(layers[-1], keypoints_m)
     true_m, activity = keypoints_m[frame, person], activities[frame, person]
     seen = true_m.isfinite()
     is_someone = torch.zeros_like(layers[-1].logits[..., 0])
     is_someone[frame, query] = 1
     terms = dict.fromkeys(WEIGHTS, peaks.new_zeros(()))
-    terms["peaks"] = _peak_loss(peaks, floor, keypoints_m[:, :, PELVIS, :2])
+    terms["peaks"] = _peak_loss(peaks, floor, places_m)
     for poses in layers:
         error_m = (poses.keypoints_m[frame, query] - true_m.nan_to_num()).abs() * seen
         log_error_m = poses.log_error_m[frame, query].clamp(-4, 1)
+        # The likelihood of a Laplace distribution teaches the network its own error.
+        surprise = error_m[:, PELVIS, :2] / log_error_m.exp() + log_error_m + 4
         # Cross-entropy over all classes is presence plus activity; apart, either can be unknown.
         someone = poses.logits[..., :-1].logsumexp(-1) - poses.logits[..., -1]
         layer = {
@@ -41,8 +44,7 @@ def losses(
                 reduction="sum",
             ),
             "joints": error_m.mean(dim=(1, 2)).sum(),
-            # The likelihood of a Laplace distribution teaches the network its own error.
-            "position": (error_m[:, PELVIS, :2] / log_error_m.exp() + log_error_m + 4).sum(),
+            "position": (surprise * seen[:, PELVIS, :2]).sum(),
         }
         share = 1 if poses is layers[-1] else EARLIER_LAYER_WEIGHT
         terms |= {name: terms[name] + share * value for name, value in layer.items()}

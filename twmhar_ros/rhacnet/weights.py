@@ -1,5 +1,6 @@
 """The weights file: plain arrays, and a card that says what they belong to."""
 
+import operator
 import zipfile
 import zlib
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from twmhar_ros.imaging.grid import Grid
 from twmhar_ros.radar.description import Radar
 from twmhar_ros.rhacnet.architecture import Architecture
 from twmhar_ros.settings import Settings
+from twmhar_ros.skeleton import MAX_CLASSES
 
 SHIPPED_WEIGHTS = Path(__file__).parents[1] / "data" / "edge.npz"
 MAX_WEIGHTS_BYTES = 1 << 30
@@ -26,32 +28,28 @@ class Card(Settings):
     architecture: Architecture
     radar: Radar
     grid: Grid
-    activities: tuple[str, ...] = Field(min_length=1, max_length=100)
+    activities: tuple[str, ...] = Field(min_length=1, max_length=MAX_CLASSES)
     training_data: str
     training_steps: int
 
     def misfit(self, radar: Radar, grid: Grid) -> str | None:
-        """Why these weights do not suit a radar, or None. The wall and the gain may differ."""
-        own = self.radar
-        for key, theirs, ours in (
-            (
-                "sweep.start_frequency_hz",
-                radar.sweep.start_frequency_hz,
-                own.sweep.start_frequency_hz,
-            ),
-            ("sweep.bandwidth_hz", radar.sweep.bandwidth_hz, own.sweep.bandwidth_hz),
-            ("frame_rate_hz", radar.frame_rate_hz, own.frame_rate_hz),
-        ):
-            if abs(theirs / ours - 1) > 0.05:
-                return f"{key} is {theirs:g}, and the weights were trained for {ours:g}"
-        for key in ("tx", "rx"):
-            theirs_m, ours_m = (np.array(getattr(each.antennas, key)) for each in (radar, own))
-            gaps_m = np.linalg.norm(theirs_m[:, None] - ours_m, axis=-1)
-            if max(gaps_m.min(axis=0).max(), gaps_m.min(axis=1).max()) > ANTENNA_TOLERANCE_M:
-                return f"antennas.{key} differ from those that the weights were trained for"
-        if grid != self.grid:
-            return f"the area or grid is not the weights' own, {self.grid.model_dump(mode='json')}"
-        return None
+        return misfit(self.radar, self.grid, radar, grid)
+
+
+def misfit(own: Radar, own_grid: Grid, radar: Radar, grid: Grid) -> str | None:
+    """Why what was learnt on `own` does not suit a radar. The wall and the gain may differ."""
+    for key in ("sweep.start_frequency_hz", "sweep.bandwidth_hz", "frame_rate_hz"):
+        theirs, ours = map(operator.attrgetter(key), (radar, own))
+        if abs(theirs / ours - 1) > 0.05:
+            return f"{key} is {theirs:g}, not {ours:g}"
+    for key in ("tx", "rx"):
+        theirs_m, ours_m = (np.array(getattr(each.antennas, key)) for each in (radar, own))
+        gaps_m = np.linalg.norm(theirs_m[:, None] - ours_m, axis=-1)
+        if max(gaps_m.min(axis=0).max(), gaps_m.min(axis=1).max()) > ANTENNA_TOLERANCE_M:
+            return f"antennas.{key} are in other places"
+    if grid != own_grid:
+        return f"the area or grid is not {own_grid.model_dump(mode='json')}"
+    return None
 
 
 @dataclass(frozen=True, eq=False)

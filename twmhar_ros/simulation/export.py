@@ -8,7 +8,7 @@ import numpy as np
 from twmhar_ros.radar.frames import mean_frame
 from twmhar_ros.radar.recording import SCENARIO_FILE, TRUTH_FILE, write_rows
 from twmhar_ros.simulation.simulator import SimulatedFrame, Simulator
-from twmhar_ros.skeleton import UNKNOWN
+from twmhar_ros.skeleton import ACTIVITIES, UNKNOWN
 
 
 def write_simulation(folder: Path, simulator: Simulator, frames: Iterable[SimulatedFrame]) -> None:
@@ -41,7 +41,9 @@ def write_bag(
     with BagWriter(folder / name, storage, radar, background, simulated=True) as bag:
         for sequence, frame in enumerate(frames):
             bag.write_frame(sequence, frame.time_s, frame.samples)
-            bag.write_skeletons(frame.time_s, frame.keypoints_m, frame.activity_names)
+            bag.write_skeletons(
+                frame.time_s, {index + 1: each for index, each in frame.people.items()}
+            )
             truth.add(frame)
     for file in list((folder / name).iterdir()):
         file.rename(folder / file.name)
@@ -57,7 +59,7 @@ class _Truth:
 
     def add(self, frame: SimulatedFrame) -> None:
         self._keypoints_m.append(frame.keypoints_m.astype(np.float32))
-        self._activities.append([name or UNKNOWN for name in frame.activity_names])
+        self._activities.append([ACTIVITIES[i] if i >= 0 else UNKNOWN for i in frame.activities])
 
     def save(self, folder: Path) -> None:
         (folder / SCENARIO_FILE).write_text(self._simulator.scenario.to_yaml())

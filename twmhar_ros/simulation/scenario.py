@@ -102,6 +102,7 @@ class SensorMove(Settings):
 
 class Scenario(Settings):
     seed: int = Field(0, ge=0)
+    lab_seed: int | None = Field(None, ge=0)  # gives scenarios one room, wall and hardware
     duration_s: float = Field(10, gt=0, le=86_400)
     radar: Radar | Path | None = None  # a description, its file, or the default radar
     background_frames: int = Field(40, ge=0, le=10_000)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from twmhar_ros import skeleton as sk
+from twmhar_ros.mocap.interpolation import People, Skeleton
 from twmhar_ros.simulation.body import draw_bone_lengths_m
 from twmhar_ros.simulation.crowd import Actor, Crowd
 from twmhar_ros.simulation.draws import stated_or
@@ -31,8 +32,13 @@ class SimulatedFrame:
     activities: np.ndarray  # [people], indices into ACTIVITIES or IN_TRANSITION
 
     @property
-    def activity_names(self) -> list[str | None]:
-        return [sk.ACTIVITIES[index] if index >= 0 else None for index in self.activities]
+    def people(self) -> People:
+        """Those in the room, by their index."""
+        return {
+            person: Skeleton(self.keypoints_m[person], sk.ACTIVITIES[index] if index >= 0 else "")
+            for person, index in enumerate(self.activities)
+            if np.isfinite(self.keypoints_m[person, sk.PELVIS, 0])
+        }
 
 
 class Simulator:
@@ -43,6 +49,9 @@ class Simulator:
         room_rng, receiver_rng, *people_rngs = np.random.default_rng(scenario.seed).spawn(
             2 + len(scenario.people)
         )
+        self._noise_rng, self._background_rng = receiver_rng.spawn(2)
+        if scenario.lab_seed is not None:
+            room_rng, receiver_rng = np.random.default_rng(scenario.lab_seed).spawn(2)
         self.room = SimulatedRoom(room_rng, scenario, self.radar)
         self._receiver = Receiver(receiver_rng, scenario.hardware, self.radar)
         self._antennas_m = self.radar.antennas.positions_m
@@ -56,7 +65,6 @@ class Simulator:
             self._add_person(person, rng)
         self._crowd = Crowd(self._actors, -self._sweep_s)
         self._first_joints_m = self._crowd.at(np.array([-self._sweep_s]))[0]
-        self._noise_rng, self._background_rng = receiver_rng.spawn(2)
         self._clutter: tuple[np.ndarray, np.ndarray, np.ndarray] | None = None
 
     @property

@@ -13,7 +13,7 @@ from rosbags.rosbag2 import Reader
 from twmhar_ros.errors import InputError
 from twmhar_ros.radar.bags import types
 from twmhar_ros.radar.description import Radar
-from twmhar_ros.radar.frames import BackgroundChange, Frame
+from twmhar_ros.radar.frames import BackgroundChange, Frame, seconds
 from twmhar_ros.radar.recording import bag_files
 
 RECOVERY = "`mcap recover` repairs a cut .mcap file, and sqlite3's `.recover` a cut .db3"
@@ -28,7 +28,7 @@ class BagRecording:
     def __init__(
         self, path: Path, radar: Radar | None = None, namespace: str | None = None
     ) -> None:
-        self._path, self._files = path, bag_files(path)
+        self.path, self._files = path, bag_files(path)
         if any(file.suffix == ".zstd" for file in self._files):
             raise InputError(f"{path}: is compressed; decompress it with `ros2 bag convert`")
         counts: dict[str, int] = {}
@@ -54,8 +54,8 @@ class BagRecording:
                 f"{RECOVERY}"
             )
         self._prefix, self._count = chosen[0], counts[chosen[0]]
-        with contextlib.closing(self._messages(types.INFO_TOPIC)) as infos:  # type: ignore[type-var]
-            first: Any = next(infos, (None, None))[1]
+        with contextlib.closing(self.messages(types.INFO_TOPIC)) as infos:  # type: ignore[type-var]
+            first: Any = next(infos, [None])[-1]
         self._info = first
         if not (first or radar):
             raise InputError(f"{path}: holds no radar/info; give the description with --radar")
@@ -68,10 +68,10 @@ class BagRecording:
 
     def __iter__(self) -> Iterator[Frame]:
         info, change, applied_s, count = self._info, None, None, 0
-        for topic, message in self._messages(
+        for topic, _, message in self.messages(
             types.FRAMES_TOPIC, types.INFO_TOPIC, types.BACKGROUND_TOPIC
         ):
-            time_s = message.header.stamp.sec + message.header.stamp.nanosec * 1e-9
+            time_s = seconds(message.header.stamp)
             if topic == types.FRAMES_TOPIC:
                 shape = message.transmitters, message.receivers, message.samples, 2
                 whole = message.iq.size == np.prod(shape, dtype=float)
@@ -87,7 +87,7 @@ class BagRecording:
             elif topic == types.INFO_TOPIC:
                 if message.description != info.description:
                     raise InputError(
-                        f"{self._path}: the radar's description changes after frame {count}; split "
+                        f"{self.path}: the radar's description changes after frame {count}; split "
                         "the bag there with `ros2 bag convert`"
                     )
                 if message.background_iq.tobytes() != info.background_iq.tobytes():
@@ -98,28 +98,29 @@ class BagRecording:
         if count < self._count:
             if not count:
                 raise InputError(
-                    f"{self._path}: none of its {self._count} frames can be read; {RECOVERY}"
+                    f"{self.path}: none of its {self._count} frames can be read; {RECOVERY}"
                 )
             logging.getLogger(__name__).warning(
-                f"{self._path}: only {count} of {self._count} frames can be read"
+                f"{self.path}: only {count} of {self._count} frames can be read"
             )
 
     def _background(self, iq: np.ndarray) -> list[np.ndarray] | None:
         shape = (*self.radar.frame_shape, 2)
         if iq.size not in (0, np.prod(shape)):
             raise InputError(
-                f"{self._path}: the background's {iq.size} values do not fit frames of "
-                f"{list(shape)}"
+                f"{self.path}: the background's {iq.size} values do not fit frames of {list(shape)}"
             )
         return [iq.reshape(shape)] if iq.size else None
 
-    def _messages(self, *topics: str) -> Iterator[tuple[str, Any]]:
+    def messages(self, *topics: str) -> Iterator[tuple[str, float, Any]]:
+        """Each with its topic and the time at which the recorder got it."""
         names = {self._prefix + topic: topic for topic in topics}
         for file in self._files:
             with _opened(file) as reader:
                 wanted = [topic for topic in reader.connections if topic.topic in names]
-                for topic, _, data in reader.messages(wanted) if wanted else ():
-                    yield names[topic.topic], types.typestore().deserialize_cdr(data, topic.msgtype)
+                for topic, arrival_ns, data in reader.messages(wanted) if wanted else ():
+                    message = types.typestore().deserialize_cdr(data, topic.msgtype)
+                    yield names[topic.topic], arrival_ns * 1e-9, message
 
 
 def _fold_in_log(file: Path) -> None:

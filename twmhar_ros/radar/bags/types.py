@@ -10,7 +10,7 @@ FRAME, INFO, SKELETON, SKELETONS = (
     f"twmhar_ros/msg/{name}" for name in ("RadarFrame", "RadarInfo", "Skeleton", "SkeletonArray")
 )
 FRAMES_TOPIC, INFO_TOPIC, BACKGROUND_TOPIC = "radar/frames", "radar/info", "radar/background"
-SKELETONS_TOPIC = "mocap/skeletons"
+SKELETONS_TOPIC, LABELS_TOPIC = "mocap/skeletons", "labels"
 
 
 @functools.cache

@@ -7,6 +7,7 @@ import numpy as np
 from rosbags import interfaces
 from rosbags.rosbag2 import StoragePlugin, Writer
 
+from twmhar_ros.mocap.interpolation import People
 from twmhar_ros.radar.bags import types
 from twmhar_ros.radar.description import Radar
 from twmhar_ros.radar.frames import as_complex
@@ -62,19 +63,16 @@ class BagWriter(Writer):
             iq=iq,
         )
 
-    def write_skeletons(
-        self, time_s: float, keypoints_m: np.ndarray, activities: list[str | None]
-    ) -> None:
+    def write_skeletons(self, time_s: float, people: People) -> None:
         classes = types.typestore().types
         point, skeleton = classes["geometry_msgs/msg/Point"], classes[types.SKELETON]
         skeletons = [
             skeleton(
-                id=index + 1,
-                keypoints=[point(*joint_m) for joint_m in joints_m.tolist()],
-                activity=activity or "",
+                id=person,
+                keypoints=[point(*joint_m) for joint_m in each.keypoints_m.tolist()],
+                activity=each.activity,
             )
-            for index, (joints_m, activity) in enumerate(zip(keypoints_m, activities, strict=True))
-            if np.isfinite(joints_m).any()
+            for person, each in people.items()
         ]
         self._write(types.SKELETONS_TOPIC, types.SKELETONS, time_s, sequence=0, skeletons=skeletons)
 
