@@ -101,7 +101,8 @@ def test_a_c3d_may_start_late_and_pass_65535_frames_but_not_be_cut(tmp_path):
     assert (take.people, take.times_s[0]) == (("Ann", "Bo"), 5)
     np.testing.assert_allclose(take.keypoints_m, poses_m(), atol=1e-5)
     long_m = np.tile(poses_m()[:, :1], (1650, 1, 1, 1))
-    assert len(Take.load(write_c3d(tmp_path / "long.c3d", long_m, 100)).times_s) == 66_000
+    long = Take.load(write_c3d(tmp_path / "long.c3d", long_m, 100))
+    np.testing.assert_allclose(long.keypoints_m[:66_000], long_m, atol=1e-5)
     path.write_bytes(path.read_bytes()[:-4000])
     with pytest.raises(InputError, match="cut short"):
         Take.load(path)

@@ -1,6 +1,7 @@
 """The `twmhar` command. A command's module is imported only when it runs, so help is instant."""
 
 import importlib
+import io
 import logging
 import signal
 import sys
@@ -14,6 +15,8 @@ from twmhar_ros.process import use_one_thread
 def main(argv: Sequence[str] | None = None) -> None:
     arguments = build_parser().parse_args(argv)
     use_one_thread()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     logging.basicConfig(format="twmhar: %(message)s")
     # Being terminated cleans up just as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)

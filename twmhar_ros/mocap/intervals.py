@@ -35,8 +35,10 @@ class Interval(NamedTuple):
 def class_name(text: str) -> str:
     """`Sitting ` and `sitting` are one class. Empty where the activity is not known."""
     name = _plain(text)
-    if len(name) > MAX_NAME_LENGTH or not name.isprintable():
-        raise InputError(f"the activity {text[:50]!r} is not one line of up to 32 characters")
+    if len(name) > MAX_NAME_LENGTH or any(unicodedata.category(each) == "Cc" for each in name):
+        raise InputError(
+            f"the activity {text[:50]!r} has a control character, or over 32 characters"
+        )
     return "" if name in (UNKNOWN, *BLANKS) else name
 
 
@@ -90,7 +92,8 @@ def _read(table: Table, take: Take) -> list[tuple[Row, Interval]]:
             raise InputError(f"{table.path}: needs one column for {key}, and has {count}")
     rows: list[tuple[Row, Interval]] = []
     for row in table:
-        if row.cells[0].startswith("#") and not any(row.cells[1:]):
+        is_comment = row.cells[0].startswith("#") and not any(row.cells[1:])
+        if is_comment or all(re.fullmatch(r"\W*(s|sec|seconds)?\W*", each) for each in row.cells):
             continue
         if any(row.cells[len(table.header) :]) or len(rows) == MAX_INTERVALS:
             raise table.error(row, f"is wider than the header, or past row {MAX_INTERVALS}")
@@ -102,8 +105,8 @@ def _read(table: Table, take: Take) -> list[tuple[Row, Interval]]:
         except ValueError as error:
             raise table.error(row, str(error)) from error
     number.check(table.path)
-    if not rows:
-        raise InputError(f"{table.path}: holds no intervals")
+    if not any(interval.activity for _, interval in rows):
+        raise InputError(f"{table.path}: holds no interval with an activity")
     return rows
 
 

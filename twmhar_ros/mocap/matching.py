@@ -81,9 +81,13 @@ class SkeletonMatcher(Generic[Tag]):
         return radar_s - self.clock.offset_s(radar_s) - self._extra_s
 
     def _may_improve(self, people: People, time_s: float) -> bool:
-        """A hidden joint may show again soon enough to be bridged."""
-        return self._times_s[-1] < time_s + self._max_gap_s and not all(
-            np.isfinite(each.keypoints_m).all() for each in people.values()
+        """A hidden joint or person may show again soon enough to be bridged."""
+        if self._times_s[-1] >= time_s + self._max_gap_s:
+            return False
+        recent = self._captures[bisect.bisect(self._times_s, time_s - self._max_gap_s) :]
+        return any(
+            np.isnan(people.get(person, _UNSEEN).keypoints_m).any()
+            for person in set().union(*recent)
         )
 
     def _drop_captures(self, which: slice) -> None:

@@ -1,6 +1,7 @@
 """Opens a motion-capture file of any supported kind."""
 
 import struct
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -41,6 +42,13 @@ def _read_c3d(path: Path) -> Markers:
     if key != C3D_KEY:
         raise ValueError("its header is not that of a C3D file")
     capture = ezc3d.c3d(str(path))
+    if last == C3D_MAX_STATED_FRAME and (rotations := capture["parameters"].get("ROTATION")):
+        if rotations["USED"]["value"].any():
+            raise ValueError(f"with rotation data, only {last} frames can be read; split the take")
+        # ezc3d stops at that frame if the group is there, even unused, as in its own files.
+        with tempfile.NamedTemporaryFile(suffix=".c3d") as copy:
+            Path(copy.name).write_bytes(path.read_bytes().replace(b"ROTATION", b"SET_SIDE"))
+            capture = ezc3d.c3d(copy.name)
     header, point = capture["header"]["points"], capture["parameters"]["POINT"]
     positions = np.ascontiguousarray(capture["data"]["points"][:3].T, np.float32)
     # ezc3d reads a cut file as a shorter take.

@@ -3,6 +3,7 @@
 import csv
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -77,18 +78,23 @@ class Numbers:
 
     def __call__(self, text: str) -> float:
         """An empty cell is NaN. Raises ValueError."""
+        try:
+            value = float(text)
+        except ValueError:
+            return self._read_formatted(unicodedata.normalize("NFKC", text).replace("\u2212", "-"))
+        if "." in text:
+            self._marks.add(".")
+        return value
+
+    def _read_formatted(self, text: str) -> float:
+        if text.lower() in BLANKS:
+            return math.nan
+        if grouped := re.fullmatch(r"[-+]?\d{1,3}([,. '])\d{3}(\1\d{3})*(?!\1)[.,]\d+", text):
+            text = text.replace(grouped[1], "")
+        if not re.fullmatch(r"[-+]?\d*[.,]?\d+([eE][-+]?\d+)?", text):
+            raise ValueError(f"{text[:40]!r} is not a number")
         if "," not in text:
-            try:
-                value = float(text)
-            except ValueError:
-                if text.lower() in BLANKS:
-                    return math.nan
-                raise ValueError(f"{text[:40]!r} is not a plain number") from None
-            if "." in text:
-                self._marks.add(".")
-            return value
-        if not re.fullmatch(r"[-+]?\d*,\d+([eE][-+]?\d+)?", text):
-            raise ValueError(f"{text[:40]!r} is not a plain number; leave out thousands marks")
+            return self(text)
         if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text):
             self._doubtful = text
         else:

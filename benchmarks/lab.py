@@ -1,0 +1,89 @@
+"""Fine-tunes the shipped weights on ten simulated minutes of a lab that they do not suit.
+
+./run python benchmarks/lab.py FOLDER [OPTIONS FOR twmhar train]
+"""
+
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+
+from twmhar_ros.learning.sessions import Session, SessionList
+from twmhar_ros.simulation.scenario import Scenario
+from twmhar_ros.skeleton import ACTIVITIES
+
+TAKES = {"train": 20, "test": 10}
+TAKE_S = 30
+LAB = {
+    "lab_seed": 3,
+    "wall": {"thickness_m": 0.4, "permittivity": 7, "loss_db": 16},
+    "hardware": {"gain_error_db": 3, "phase_error_deg": 35},
+    "room": {"depth_m": 10},
+}
+# The lab's seventh class is sitting on the floor.
+FLOOR_PELVIS_M = 0.3
+
+
+def twmhar(*arguments: object) -> None:
+    start_s = time.monotonic()
+    subprocess.run(["twmhar", *map(str, arguments)], check=True)
+    print(f"twmhar {arguments[0]}: {time.monotonic() - start_s:.0f} s", flush=True)
+
+
+def script(rng: np.random.Generator) -> list[dict]:
+    steps: list[dict] = []
+    for activity in rng.permutation([*ACTIVITIES, "floor"]).tolist():
+        postures = {"floor": "floor", "sitting": str(rng.choice(["chair", "stool"]))}
+        posture, activity = postures.get(activity), activity.replace("floor", "sitting")
+        steps.append({"activity": activity, "posture": posture, "duration_s": rng.uniform(4, 7)})
+    return steps
+
+
+def record(folder: Path, seed: int) -> None:
+    rng = np.random.default_rng(seed)
+    people = [{"script": script(rng)} for _ in range(3)]
+    scenario = Scenario.model_validate(LAB | {"seed": seed, "duration_s": TAKE_S, "people": people})
+    folder.with_suffix(".yaml").write_text(scenario.to_yaml())
+    twmhar("simulate", folder.with_suffix(".yaml"), "--output", folder)
+    truth = dict(np.load(folder / "truth.npz"))
+    low = (truth["activity"] == "sitting") & (truth["keypoints"][:, :, 0, 2] < FLOOR_PELVIS_M)
+    truth["activity"] = np.where(low, "on the floor", truth["activity"])
+    np.savez(folder / "truth.npz", **truth)
+
+
+def main(folder: Path, options: list[str]) -> None:
+    if not (folder / "data").exists():
+        folder.mkdir()
+        splits = [split for split, count in TAKES.items() for _ in range(count)]
+        sessions = [Session(recording=f"take{i}", split=split) for i, split in enumerate(splits)]
+        for seed, session in enumerate(sessions):
+            record(folder / session.recording, seed)
+        (folder / "lab.yaml").write_text(SessionList(recordings=sessions).to_yaml())
+        twmhar(
+            "dataset",
+            folder / "lab.yaml",
+            "--output",
+            folder / "data",
+            "--validation",
+            "--workers",
+            1,
+        )
+    data, run = folder / "data", folder / "run"
+    twmhar("evaluate", data, "--output", folder / "before", "--workers", 1)
+    twmhar("train", "--data", data, "--init", "shipped", "--output", run, *options)
+    twmhar(
+        "evaluate",
+        data,
+        "--weights",
+        run / "weights.npz",
+        "--output",
+        folder / "after",
+        "--workers",
+        1,
+    )
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), sys.argv[2:])
