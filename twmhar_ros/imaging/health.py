@@ -3,10 +3,11 @@
 import numpy as np
 
 from twmhar_ros.imaging.averaging import running_gain
+from twmhar_ros.imaging.statistics import EchoStatistics
 from twmhar_ros.radar.description import Radar
 
 ECHO_AVERAGE_S = 1.0
-MIN_FRAMES = 4
+MIN_CHANGES = 3
 CLIPPED_SHARE = 0.002
 MIN_CLIPPED = 4
 # Noise alone has a ratio of 1 between a frame's power and that of its change.
@@ -29,15 +30,21 @@ def is_saturated(frame: np.ndarray) -> bool:
     return bool(clipped >= max(MIN_CLIPPED, CLIPPED_SHARE * values.size))
 
 
+def _liveliness(power: np.ndarray, change_power: np.ndarray) -> tuple[np.ndarray, float]:
+    """Each channel's power over that of its change, and the median of those."""
+    ratio = power / np.maximum(change_power, 1e-30)
+    return ratio, float(np.sort(ratio, axis=None)[ratio.size // 2])
+
+
 def dead_channels(power: np.ndarray, change_power: np.ndarray) -> np.ndarray:
     """Those that are silent, stuck, or hold only noise while the rest hold echoes."""
-    ratio = power / np.maximum(change_power, 1e-30)
-    only_noise = (ratio < NOISE_ONLY_RATIO) & (np.median(ratio) > LIVELY_RATIO)
+    ratio, usual = _liveliness(power, change_power)
+    only_noise = (ratio < NOISE_ONLY_RATIO) & (usual > LIVELY_RATIO)
     return (power == 0) | (change_power == 0) & change_power.any() | only_noise
 
 
 class EchoHealth:
-    """Judges range profiles `[tx, rx, bins]` as they come."""
+    """Judges frames as they come."""
 
     def __init__(self, radar: Radar) -> None:
         self._radar = radar
@@ -52,30 +59,22 @@ class EchoHealth:
         # What an echo would be worth two thirds of the way into the area.
         self._spreading = (range_m[self._room] / (radar.area.x_m[1] * 2 / 3)) ** 4
         self._count = 0
-        self._last = np.zeros(radar.frame_shape, np.complex64)
         self._lasting = np.zeros(sweep.samples)
 
-    def update(self, profiles: np.ndarray, bin_noise_power: float) -> list[str]:
-        last, self._last = self._last, profiles
+    def update(self, echoes: EchoStatistics | None, bin_noise_power: float) -> list[str]:
+        if not echoes:
+            return []
         self._count += 1
-        if self._count == 1:
+        gain = running_gain(self._count, 1 / self._radar.frame_rate_hz, ECHO_AVERAGE_S)
+        self._lasting += gain * (echoes.bin_lasting - self._lasting)
+        if self._count < MIN_CHANGES:
             return []
-        step_s = 1 / self._radar.frame_rate_hz
-        now, before = profiles.view(np.float32), last.view(np.float32)
-        change = now - before
-        power = np.einsum("trb,trb->tr", now, now)
-        change_power = np.einsum("trb,trb->tr", change, change) / 2
-        # Noise does not correlate from frame to frame, so this is the echoes' power alone.
-        lasting = np.einsum("trb,trb->b", now, before).reshape(-1, 2).sum(axis=1)
-        self._lasting += running_gain(self._count - 1, step_s, ECHO_AVERAGE_S) * (
-            lasting - self._lasting
-        )
-        if self._count < MIN_FRAMES:
-            return []
-        ratio = power / np.maximum(change_power, 1e-30)
-        bin_power = np.einsum("trb,trb->b", now, now).reshape(-1, 2).sum(axis=1)
-        strongest_bin = bin_power.max() / (power.size * bin_noise_power)
-        if np.median(ratio) < NOISE_ONLY_RATIO and strongest_bin < 1 + 12 / np.sqrt(power.size):
+        power, change_power = echoes.channel_power, echoes.channel_change
+        strongest_bin = echoes.bin_power.max() / (power.size * bin_noise_power)
+        if (
+            strongest_bin < 1 + 12 / power.size**0.5
+            and _liveliness(power, change_power)[1] < NOISE_ONLY_RATIO
+        ):
             return [NO_ECHOES]
         faults = []
         dead = dead_channels(power, change_power)
@@ -84,7 +83,7 @@ class EchoHealth:
             faults.append(
                 f"{dead.sum()} of {dead.size} channels are dead, the first at tx {tx}, rx {rx}"
             )
-        if self._radar.wall and self._room.any():
+        if self._radar.wall and len(self._spreading):
             strongest = (self._lasting[self._room] * self._spreading).max() / bin_noise_power
             if strongest < 10 ** (MIN_ROOM_ECHO_DB / 10):
                 faults.append(OPAQUE_WALL)

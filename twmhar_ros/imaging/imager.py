@@ -16,6 +16,7 @@ from twmhar_ros.imaging.grid import Grid
 from twmhar_ros.imaging.motion import POWERS, MotionFilters
 from twmhar_ros.imaging.projection import decibels, project
 from twmhar_ros.imaging.stabiliser import Stabiliser
+from twmhar_ros.imaging.statistics import EchoStatistics, compare
 from twmhar_ros.radar.description import Radar
 from twmhar_ros.radar.frames import as_complex, mean_frame
 
@@ -49,6 +50,7 @@ class Imager:
         path_bins = antenna_paths_m(radar, self.grid.voxels_m()) / radar.sweep.range_resolution_m
         self._area_bins = slice(int(path_bins.min()), int(path_bins.max()) + 1)
         self.stabiliser = Stabiliser(path_bins.min())
+        self.profiles = np.zeros(radar.frame_shape, np.complex64)
         self.set_background(None)
 
     def set_background(self, frames: Iterable[np.ndarray] | None) -> None:
@@ -79,8 +81,9 @@ class Imager:
         sweeps = self._condition(frame)
         profiles = scipy.fft.fft(sweeps)
         self.frame_count += 1 + skipped
-        if self.frame_count > 1:
-            self._update_noise(profiles)
+        self.statistics = compare(profiles, self.profiles) if self.frame_count > 1 else None
+        if self.statistics:
+            self._update_noise(self.statistics)
         self.profiles = profiles
         self.corrections = self.stabiliser.corrections(profiles, self.bin_noise_power)
         sweeps *= self.corrections
@@ -107,7 +110,7 @@ class Imager:
         top, height_m, spread_m, side = map(
             np.concatenate, zip(views, self._breathing_views, strict=True)
         )
-        doppler = self._motion.doppler.reshape(shape).mean(axis=0) * scale
+        doppler = self._motion.doppler.reshape(shape).sum(axis=0) * (scale / shape[0])
         doppler = np.clip(doppler / (top[POWERS.index("dynamic")] + 1), -1, 1)
         breathing, one_map = self._breathing, (1, *shape[1:])
         horizontal = [
@@ -141,11 +144,9 @@ class Imager:
     def _condition(self, frame: np.ndarray) -> np.ndarray:
         return (frame if self.radar.sweep.phase_sign > 0 else frame.conj()) * self._scaled_weights
 
-    def _update_noise(self, profiles: np.ndarray) -> None:
+    def _update_noise(self, statistics: EchoStatistics) -> None:
         """Many range bins hold nothing that moves, so the change in the quieter ones is noise."""
-        change = (profiles - self.profiles).view(np.float32).reshape(-1, 2 * profiles.shape[-1])
-        squares = np.einsum("cb,cb->b", change, change)
-        power = (squares[::2] + squares[1::2]) / (2 * len(change))
+        power = statistics.bin_change / statistics.channel_change.size
         gain = running_gain(self.frame_count - 1, 1 / self.radar.frame_rate_hz, NOISE_S)
         self._change_power += gain * (power - self._change_power)
         # Outside the area, a receiver's filters may have removed the noise along with all else.

@@ -1,5 +1,9 @@
 """Detects movement of the sensor from the echoes: people move some of them, the sensor all."""
 
+import cmath
+import math
+
+import numba
 import numpy as np
 
 from twmhar_ros.imaging.averaging import running_gain
@@ -36,32 +40,42 @@ class MovementDetector:
 
         After a move, it must take these profiles as its reference too.
         """
-        steadied, correction = (
-            profiles[..., : self._bins] * corrections,
-            complex(corrections.mean()),
-        )
+        correction = complex(corrections.sum()) / corrections.size
         if not self._count:
-            self.remember(steadied, correction)
+            self.remember(profiles * corrections, correction)
             return False
-        if not np.isfinite(bin_noise_power):
+        if not math.isfinite(bin_noise_power):
             return False
-        change, mean = steadied - self._mean, self._mean.conj()
-        energy = np.einsum("trb,trb->b", self._mean, mean).real
+        self._count += 1
+        gain = running_gain(self._count, self._step_s, MEMORY_S)
+        energy, overlap = _follow(self._mean, profiles, corrections[..., 0], np.float32(gain))
         # In these bins, noise alone stays well below the threshold.
         strong = np.flatnonzero(energy > bin_noise_power * (3 / CHANGE_RAD) ** 2)
         moved = False
-        if len(strong) >= MIN_STRONG_BINS and np.ptp(strong) >= self._min_span_bins:
-            turn = np.abs(np.einsum("trb,trb->b", change, mean)[strong] / energy[strong])
-            moved = np.mean(turn > CHANGE_RAD) >= CHANGED_SHARE
-            moved |= (
-                self._count > 1
-                and abs(np.angle(correction / self._mean_correction)) > STABILISER_STEP_RAD
-            )
+        if len(strong) >= MIN_STRONG_BINS and strong[-1] - strong[0] >= self._min_span_bins:
+            changed = np.count_nonzero(np.abs(overlap[strong]) > CHANGE_RAD * energy[strong])
+            step_rad = abs(cmath.phase(correction / self._mean_correction))
+            moved = bool(changed >= CHANGED_SHARE * len(strong))
+            moved |= self._count > 2 and step_rad > STABILISER_STEP_RAD
+        self._mean_correction += gain * (correction - self._mean_correction)
         if moved:
             self.remember(profiles)
-        else:
-            self._count += 1
-            gain = running_gain(self._count, self._step_s, MEMORY_S)
-            self._mean += np.float32(gain) * change
-            self._mean_correction += gain * (correction - self._mean_correction)
-        return bool(moved)
+        return moved
+
+
+@numba.njit(cache=True, fastmath=True, nogil=True)
+def _follow(
+    mean: np.ndarray, profiles: np.ndarray, corrections: np.ndarray, gain: np.float32
+) -> tuple[np.ndarray, np.ndarray]:
+    """Updates `mean`. Gives each bin's energy in it, and how much of the change is along it."""
+    transmitters, receivers, bins = mean.shape
+    energy, overlap = np.zeros(bins, np.float32), np.zeros(bins, np.complex64)
+    for tx in range(transmitters):
+        for rx in range(receivers):
+            usual, now, correction = mean[tx, rx], profiles[tx, rx], corrections[tx, rx]
+            for i in range(bins):
+                change = now[i] * correction - usual[i]
+                energy[i] += usual[i].real ** 2 + usual[i].imag ** 2
+                overlap[i] += change * usual[i].conjugate()
+                usual[i] += gain * change
+    return energy, overlap

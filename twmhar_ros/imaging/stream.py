@@ -22,7 +22,7 @@ MAX_LOST_SHARE = 0.1
 PARKED_AFTER_S = 1.0
 FAULT_HOLD_S = 0.5
 # Far past any converter's range, and the squares of larger values overflow.
-MAX_SAMPLE = 1e15
+MAX_ENERGY = 1e34
 
 
 class HeatmapStream:
@@ -138,15 +138,15 @@ class HeatmapStream:
     def _usable(self, raw: np.ndarray) -> np.ndarray:
         with np.errstate(over="ignore"):
             frame = as_complex(raw, self.radar)
-        largest = np.abs(frame.view(np.float32)).max()
-        if not largest < MAX_SAMPLE:
+        energy = np.vdot(frame, frame).real
+        if not energy < MAX_ENERGY:
             raise InputError("the frame holds NaN, infinity or absurd values")
-        if not largest:
+        if not energy and not frame.any():
             raise InputError("the frame is all zeros")
         # A copy, since a source may fill the same buffer again.
         frame = frame.copy()
         last, self._last_frame = self._last_frame, frame
-        if last is not None and np.array_equal(frame, last):
+        if last is not None and frame.flat[0] == last.flat[0] and np.array_equal(frame, last):
             raise InputError("the frame repeats the last one exactly, so the source is stuck")
         return frame
 
@@ -162,7 +162,7 @@ class HeatmapStream:
             # The sensor may have been moved since the background was taken.
             self._movement.remember(imager.reference_profiles)
         faults = [SATURATED] * is_saturated(frame) + self._health.update(
-            imager.profiles, imager.bin_noise_power
+            imager.statistics, imager.bin_noise_power
         )
         if set(faults) <= {OPAQUE_WALL} and self._movement.update(
             imager.profiles, imager.corrections, imager.bin_noise_power

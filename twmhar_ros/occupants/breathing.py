@@ -48,7 +48,7 @@ def _line_at_chest(person: Candidate, heatmaps: Heatmaps) -> Line | None:
     if observed_s < MIN_OBSERVED_S or person.activity.name in RESTLESS:
         return None
     track, grid = person.track, heatmaps.grid
-    chest_m = track.place_m + (0 if track.pose_m is None else track.pose_m[SPINE, :2])
+    chest_m = np.add(track.place_m, 0 if track.pose_m is None else track.pose_m[SPINE, :2])
     reach_m = np.maximum(CHEST_REACH_M + np.minimum(track.sigma_m[:2], 0.3), grid.cell_m[:2])
     along, across = (
         ((grid.centres_m(axis) - chest_m[axis]) / reach_m[axis]) ** 2 for axis in (0, 1)

@@ -16,6 +16,7 @@ from twmhar_ros.occupants.tracker import Candidate, Tracker
 # How long a person who only breathes takes to show, with and without a background.
 READY_WITH_BACKGROUND_S = 2.0
 READY_WITHOUT_BACKGROUND_S = 19.5
+_IDENTITY = np.eye(3)
 Zone = tuple[float, float, float, float]
 
 
@@ -94,14 +95,15 @@ class Perception:
 
 
 def _describe(person: Candidate, rate_bpm: float | None) -> Occupant:
-    track, position_m = person.track, person.track.position_m
+    track = person.track
+    position_m = np.array([*track.place_m, track.height_m])
     # Filtering does not remove the detector's bias, so its own error is the least that is claimed.
-    variance_m2 = np.maximum(track.sigma_m**2, np.append(track.place_m2, 0))
+    variance_m2 = np.maximum(track.sigma_m**2, [*(axis.place_m2 for axis in track.axes), 0])
     return Occupant(
         id=person.id or 0,
         position_m=position_m,
-        velocity_m_s=np.append(track.velocity_m_s, 0),
-        covariance_m2=np.diag(variance_m2),
+        velocity_m_s=np.array([*track.velocity_m_s, 0]),
+        covariance_m2=_IDENTITY * variance_m2,
         confidence=float(person.belief),
         activity=person.activity.name,
         activity_probabilities=person.activity.probabilities,

@@ -5,7 +5,6 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from twmhar_ros.occupants.activity import ActivityFilter
@@ -24,6 +23,7 @@ SETTLED_AFTER_S = 10.0
 REMEMBER_S = (3.0, 60.0)
 GATE_M = 0.9
 MIN_SIGMA_M = 0.15
+HEIGHT_SIGMA_M = 0.4
 SAME_PERSON_M = 0.4
 COASTING_S = 1.0
 
@@ -112,30 +112,25 @@ class Tracker:
     def _associate(self, detections: list[Detection]) -> dict[int, int]:
         if not detections or not self._candidates:
             return {}
-        tracks = [candidate.track for candidate in self._candidates]
-        offsets_m = (
-            np.array([d.position_m[:2] for d in detections])
-            - np.array([t.place_m for t in tracks])[:, None]
-        )
-        spread_m2 = np.array([d.sigma_m[:2] for d in detections]) ** 2 + MIN_SIGMA_M**2
-        spread_m2 = spread_m2 + np.minimum([t.place_m2 for t in tracks], 0.25)[:, None]
-        heights_m = (
-            np.array([d.position_m[2] for d in detections])
-            - np.array([t.height_m for t in tracks])[:, None]
-        )
-        cost = 0.5 * (offsets_m**2 / spread_m2).sum(axis=-1) + 0.5 * (heights_m / 0.4) ** 2
-        # Sure detections go to established tracks first, so that a doubtful twin cannot steal them.
-        weight = np.outer(
-            [0.1 + c.belief + c.reported for c in self._candidates],
-            [d.probability for d in detections],
-        )
-        gain = weight / (1 + cost / 4) * (np.linalg.norm(offsets_m, axis=-1) < GATE_M)
+        gain = [[_affinity(each, seen) for seen in detections] for each in self._candidates]
         rows, columns = linear_sum_assignment(gain, maximize=True)
         return {
             row: column
             for row, column in zip(rows.tolist(), columns.tolist(), strict=True)
-            if gain[row, column]
+            if gain[row][column]
         }
+
+
+def _affinity(candidate: Candidate, detection: Detection) -> float:
+    track, (*place_m, height_m) = candidate.track, detection.position_m.tolist()
+    if math.dist(place_m, track.place_m) >= GATE_M:
+        return 0.0
+    cost = ((height_m - track.height_m) / HEIGHT_SIGMA_M) ** 2
+    for axis, seen_m, sigma_m in zip(track.axes, place_m, detection.sigma_m.tolist(), strict=False):
+        spread_m2 = sigma_m**2 + MIN_SIGMA_M**2 + min(axis.place_m2, 0.25)
+        cost += (seen_m - axis.place_m) ** 2 / spread_m2
+    # Sure detections go to established tracks first, so that a doubtful twin cannot steal them.
+    return (0.1 + candidate.belief + candidate.reported) * detection.probability / (1 + cost / 8)
 
 
 def _merge_twins(detections: list[Detection]) -> list[Detection]:
