@@ -15,7 +15,7 @@ class FourierImaging:
     """Reads the range-angle-angle spectrum at each voxel. Like the paper, it ignores walls."""
 
     def __init__(self, radar: Radar, grid: Grid) -> None:
-        wavelength_m = SPEED_OF_LIGHT_M_S / radar.sweep.centre_frequency_hz
+        wavelength_m = radar.sweep.wavelength_m
         voxels_m = grid.voxels_m()
         path_m = np.zeros(grid.volume_shape)
         sizes, bins = [], []

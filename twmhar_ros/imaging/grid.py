@@ -6,7 +6,7 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import Field
 
-from twmhar_ros.radar.description import SPEED_OF_LIGHT_M_S, Area, Radar
+from twmhar_ros.radar.description import Area, Radar
 from twmhar_ros.settings import Settings
 
 # Slightly finer than the range resolution, so that no echo falls between two cells.
@@ -25,8 +25,7 @@ class Grid(Settings):
         """An axis along which the antennas have no extent gets a single cell."""
         low_m, high_m = radar.area.x_m
         needed = (high_m - low_m) / radar.sweep.range_resolution_m * CELLS_PER_RANGE_RESOLUTION
-        wavelength_m = SPEED_OF_LIGHT_M_S / radar.sweep.centre_frequency_hz
-        _, across, up = radar.antennas.aperture_m > wavelength_m / 4
+        _, across, up = radar.antennas.aperture_m > radar.sweep.wavelength_m / 4
         cells = 8 * math.ceil(needed / 8), CELLS_ACROSS if across else 1, CELLS_UP if up else 1
         return cls.from_values({"area": radar.area, "cells": cells}, "the grid for area.x_m")
 

@@ -119,6 +119,7 @@ CASES = {
     "crowd": Case((4, 5, 6), ACTIVITIES, 6, 2, background=True),
     "moving": Case((1, 2, 3), MOVING, 7, 3, wall_mismatch=1 / 3),
     "motionless": Case((1, 2, 3), RESTING, 24, 20, still=True, wall_mismatch=1 / 3),
+    "restless": Case((1, 2, 3), RESTING, 24, 20),
     "empty": Case((0,), (), 30, 5, fan_chance=0.5),
 }
 

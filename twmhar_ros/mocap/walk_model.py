@@ -10,7 +10,7 @@ from twmhar_ros import skeleton as sk
 from twmhar_ros.mocap.anatomy import transformed
 from twmhar_ros.mocap.sightings import Sightings, change_lag_s
 from twmhar_ros.mocap.take import Take
-from twmhar_ros.radar.description import SPEED_OF_LIGHT_M_S, Radar
+from twmhar_ros.radar.description import Radar
 
 # Each part of the body lies between two joints, and has this share of the echo.
 _FROM, _TO, _SHARES = np.array([
@@ -36,7 +36,7 @@ class WalkModel:
         ends_m = [take.keypoints_m[:, :, joints.astype(int)] for joints in (_FROM, _TO)]
         self._parts_m = transformed(take.levelling, (ends_m[0] + ends_m[1]) / 2)
         self._radar_m, sweep = radar.antennas.positions_m.mean(axis=0), radar.sweep
-        wavelength_m = SPEED_OF_LIGHT_M_S / sweep.centre_frequency_hz
+        wavelength_m = sweep.wavelength_m
         rays_m = seen.places_m - complex(*self._radar_m[:2])
         self._outward, beam_rad = (
             rays_m / np.abs(rays_m),

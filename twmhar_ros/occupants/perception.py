@@ -73,7 +73,7 @@ class Perception:
         if step_s > 0 and heatmaps.frame_count > 1:
             self.detections = [d for d in self.detector(heatmaps) if not self._is_masked(d)]
             people = self._tracker.update(self.detections, step_s)
-            rates = breathing_rates_bpm(people, heatmaps)
+            rates = breathing_rates_bpm(people, heatmaps, self.detector.wavelength_m)
             self._occupants = tuple(map(_describe, people, rates))
         return Result(
             *self._status(heatmaps), self._occupants, self._events.update(self._occupants, step_s)

@@ -11,7 +11,7 @@ from twmhar_ros.imaging.breathing import decimation
 from twmhar_ros.imaging.grid import Grid
 from twmhar_ros.imaging.heatmaps import Heatmaps
 from twmhar_ros.occupants.detections import Detection
-from twmhar_ros.radar.description import SPEED_OF_LIGHT_M_S, Radar
+from twmhar_ros.radar.description import Radar
 
 # Noise, jitter and fans are as strong from frame to frame as over a second, and stay in one place.
 # So each cell is judged against its own fast change, never against one level for the whole map.
@@ -47,7 +47,7 @@ class ThresholdDetector:
         self._grid = grid
         self._centre_m = radar.antennas.positions_m.mean(axis=0)
         self._averaging_db = 10 * math.log10(decimation(radar.frame_rate_hz))
-        wavelength_m = SPEED_OF_LIGHT_M_S / radar.sweep.centre_frequency_hz
+        wavelength_m = self.wavelength_m = radar.sweep.wavelength_m
         self._beams_rad = wavelength_m / np.maximum(radar.antennas.aperture_m, wavelength_m)
         self._range_sigma_m = max(0.1, radar.sweep.range_resolution_m / 2)
         self.reset()

@@ -26,6 +26,7 @@ MIN_SIGMA_M = 0.15
 HEIGHT_SIGMA_M = 0.4
 SAME_PERSON_M = 0.4
 COASTING_S = 1.0
+MOVED_M = 0.7
 
 
 class Candidate:
@@ -38,8 +39,8 @@ class Candidate:
         self.reported = False
         self.belief = 0.1 * detection.probability
         self.age_s = self.unseen_s = self.hidden_s = self.resting_s = 0.0
-        self.has_travelled = False
-        self._rest_place_m = self.track.place_m
+        self.has_moved = False
+        self._rest_place_m = self._posture_place_m()
 
     def blend(self, limits: tuple[float, float]) -> float:
         """From the first limit for a traveller to the second for someone settled."""
@@ -62,8 +63,12 @@ class Candidate:
         self.reported = self.belief > (REPORT_UNTIL_BELOW if self.reported else REPORT_ABOVE)
         self.hidden_s = 0.0 if self.reported else self.hidden_s + step_s
         self.resting_s += step_s * self.reported
-        if math.dist(self.track.place_m, self._rest_place_m) > 0.6:
-            self._rest_place_m, self.resting_s, self.has_travelled = self.track.place_m, 0.0, True
+        if math.dist(place_m := self._posture_place_m(), self._rest_place_m) > MOVED_M:
+            self._rest_place_m, self.resting_s, self.has_moved = place_m, 0.0, True
+
+    def _posture_place_m(self) -> tuple[float, ...]:
+        """Height counts double, since sitting down or lying down is moving too."""
+        return (*self.track.place_m, 2 * self.track.height_m)
 
     @property
     def forgotten(self) -> bool:

@@ -50,6 +50,10 @@ class Sweep(Settings):
         return self.start_frequency_hz + self.samples // 2 * self.step_hz
 
     @property
+    def wavelength_m(self) -> float:
+        return SPEED_OF_LIGHT_M_S / self.centre_frequency_hz
+
+    @property
     def range_resolution_m(self) -> float:
         return SPEED_OF_LIGHT_M_S / (2 * self.bandwidth_hz)
 

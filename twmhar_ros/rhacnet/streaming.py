@@ -37,6 +37,7 @@ class StreamingDetector:
 
     def __init__(self, weights: Weights, engine: Engine) -> None:
         self.activities = weights.card.activities
+        self.wavelength_m = weights.card.radar.sweep.wavelength_m
         self._architecture, self._engine = weights.card.architecture, engine
         # Frames a whole stride apart share a ring of slots, which is a window with no copying.
         self._rings = [
