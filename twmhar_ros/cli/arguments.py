@@ -4,7 +4,7 @@ import argparse
 import os
 from pathlib import Path
 
-CASE_NAMES = ("background", "crowd", "moving", "motionless", "restless", "empty")
+CASE_NAMES = ("background", "crowd", "changing", "moving", "motionless", "restless", "empty")
 
 
 def count(text: str) -> int:

@@ -14,10 +14,12 @@ RESTING = ("standing", "sitting", "lying")
 MOVING = ("walking", "crawling", "waving")
 # Standing, sitting and waving are the hard ones to tell apart, so training sees more of them.
 TRAINING_CHANCES = (0.24, 0.11, 0.25, 0.12, 0.08, 0.2)
+CHANGING_CHANCES = (0.23, 0, 0.23, 0.11, 0.08, 0.23, 0.12)
 HEAD_COUNT_CHANCES = (0.03, 0.1, 0.17, 0.27, 0.2, 0.14, 0.09)
 RESCUE_HEAD_COUNT_CHANCES = (0.2, 0.15, 0.25, 0.4)
 LONG_SCENE_SHARE = 0.1
 RESCUE_EVERY = 11
+CHANGING_EVERY = 7
 # Distinct streams of seeds, so that no scored scene was ever trained on.
 _TRAINING_STREAM, _STREAMS = 0, {"validation": 1, "test": 2, "train": 3}
 
@@ -33,6 +35,10 @@ def training_scenario(radar: Radar, motion_folder: Path | None, seed: int, index
     if rescue:
         duration_s, head_count = rng.uniform(16, 28), rng.choice(4, p=RESCUE_HEAD_COUNT_CHANCES)
     people = [_training_person(rng, motion_folder, duration_s, long) for _ in range(head_count)]
+    if index % CHANGING_EVERY == CHANGING_EVERY - 1:
+        # What people did before lingers in the slow filters, and must not be taken for the present.
+        duration_s = rng.uniform(9, 16)
+        people = [_changing_person(rng) for _ in range(rng.integers(2, 6))]
     if rng.random() < (0.25 if rescue else 0.08):
         # Someone who was there for the background and has gone.
         people.append(Person(script=(_step(rng, RESTING),), in_background=True, leaves_s=0))
@@ -70,6 +76,17 @@ def training_scenario(radar: Radar, motion_folder: Path | None, seed: int, index
 
 def _step(rng: np.random.Generator, activities: tuple[str, ...], **values: Any) -> Step:
     return Step(activity=rng.choice(activities), **values)
+
+
+def _changing_person(rng: np.random.Generator) -> Person:
+    script: list[Step] = []
+    for _ in range(3):
+        if rng.random() < 0.6:
+            script.append(Step(activity="walking", duration_s=rng.uniform(0.5, 3)))
+        activity = rng.choice([*ACTIVITIES, "falling"], p=CHANGING_CHANCES)
+        still = activity not in MOVING and rng.random() < 0.3
+        script.append(Step(activity=activity, duration_s=rng.uniform(2, 9), still=still))
+    return Person(script=tuple(script))
 
 
 def _training_person(
@@ -112,11 +129,13 @@ class Case:
     still: bool = False
     fan_chance: float = 0.0
     wall_mismatch: float = 0.15
+    changes: bool = False  # people go from one activity to another
 
 
 CASES = {
     "background": Case((1, 2, 3), ACTIVITIES, 6, 2, background=True),
     "crowd": Case((4, 5, 6), ACTIVITIES, 6, 2, background=True),
+    "changing": Case((1, 2, 3), ACTIVITIES, 30, 2, background=True, changes=True),
     "moving": Case((1, 2, 3), MOVING, 7, 3, wall_mismatch=1 / 3),
     "motionless": Case((1, 2, 3), RESTING, 24, 20, still=True, wall_mismatch=1 / 3),
     "restless": Case((1, 2, 3), RESTING, 24, 20),
@@ -134,6 +153,8 @@ def scored_scenario(
             motion_folder=motion_folder,
             split=split,
         )
+        if not case.changes
+        else Person()
         for _ in range(case.head_counts[index % len(case.head_counts)])
     )
     return Scenario(
