@@ -17,10 +17,10 @@ from twmhar_ros.skeleton import ACTIVITIES
 TAKES = {"train": 20, "test": 10}
 TAKE_S = 30
 LAB = {
-    "lab_seed": 3,
-    "wall": {"thickness_m": 0.4, "permittivity": 7, "loss_db": 16},
-    "hardware": {"gain_error_db": 3, "phase_error_deg": 35},
-    "room": {"depth_m": 10},
+    "lab_seed": 4,
+    "wall": {"thickness_m": 0.6, "permittivity": 8, "loss_db": 14},
+    "hardware": {"gain_error_db": 2.5, "phase_error_deg": 25},
+    "room": {"depth_m": 9},
 }
 # The lab's seventh class is sitting on the floor.
 FLOOR_PELVIS_M = 0.3
@@ -37,13 +37,13 @@ def script(rng: np.random.Generator) -> list[dict]:
     for activity in rng.permutation([*ACTIVITIES, "floor"]).tolist():
         postures = {"floor": "floor", "sitting": str(rng.choice(["chair", "stool"]))}
         posture, activity = postures.get(activity), activity.replace("floor", "sitting")
-        steps.append({"activity": activity, "posture": posture, "duration_s": rng.uniform(4, 7)})
+        steps.append({"activity": activity, "posture": posture, "duration_s": rng.uniform(5, 10)})
     return steps
 
 
 def record(folder: Path, seed: int) -> None:
     rng = np.random.default_rng(seed)
-    people = [{"script": script(rng)} for _ in range(3)]
+    people = [{"script": script(rng)} for _ in range(4)]
     scenario = Scenario.model_validate(LAB | {"seed": seed, "duration_s": TAKE_S, "people": people})
     folder.with_suffix(".yaml").write_text(scenario.to_yaml())
     twmhar("simulate", folder.with_suffix(".yaml"), "--output", folder)

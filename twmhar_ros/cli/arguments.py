@@ -265,7 +265,7 @@ def _train(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--scenes", type=count, help="to simulate; default: 13000, or none with --data"
     )
-    command.add_argument("--steps", type=count, help="default: 30000, or 1500 to fine-tune")
+    command.add_argument("--steps", type=count, help="default: enough for 12 passes over the data")
     command.add_argument("--batch-frames", type=count, default=60, help="default: %(default)s")
     command.add_argument(
         "--learning-rate", type=float, help="default: 0.003, or 0.001 to fine-tune"

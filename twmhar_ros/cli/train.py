@@ -17,18 +17,18 @@ from twmhar_ros.rhacnet.architecture import SIZES, Architecture
 from twmhar_ros.rhacnet.weights import SHIPPED_WEIGHTS, Card, Weights, misfit
 from twmhar_ros.skeleton import ACTIVITIES
 
-# Steps and learning rate, from a fresh start and from earlier weights.
-FRESH, FINE_TUNING = (30_000, 3e-3), (1500, 1e-3)
 SCENES = 13_000
+LEARNING_RATE, FINE_TUNING_RATE = 3e-3, 1e-3
+# More passes than this over a small data set only learn it by heart.
+PASSES = 12
+MIN_STEPS = 200
 
 
 def run(arguments: Namespace) -> None:
     init = SHIPPED_WEIGHTS if arguments.init == "shipped" else arguments.init
     start = Weights.load(init) if init else None
-    steps, learning_rate = FINE_TUNING if start and arguments.data else FRESH
-    arguments.steps = arguments.steps or steps
     if arguments.learning_rate is None:
-        arguments.learning_rate = learning_rate
+        arguments.learning_rate = FINE_TUNING_RATE if start and arguments.data else LEARNING_RATE
     if not 0 < arguments.learning_rate < 1:
         raise InputError("--learning-rate must be between 0 and 1")
     arguments.scenes = arguments.scenes or (0 if arguments.data else SCENES)
@@ -102,8 +102,13 @@ def _train(
         if not shards:
             raise InputError("the data sets hold no training shards")
         torch.set_num_threads(workers)
+        examples = sum(shard.frames for shard in shards)
         plan = Plan(
-            arguments.steps, arguments.learning_rate, arguments.seed, device, arguments.batch_frames
+            arguments.steps or max(MIN_STEPS, PASSES * examples // arguments.batch_frames),
+            arguments.learning_rate,
+            arguments.seed,
+            device,
+            arguments.batch_frames,
         )
         network = starting_network(card, start, arguments.seed)
         trainer = Trainer(arguments.output, network, card, plan, team)
