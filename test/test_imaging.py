@@ -5,6 +5,7 @@ from scipy.ndimage import maximum_filter
 from scipy.optimize import minimize_scalar
 from support import RADAR, echo, free_space_echo, noise, peak_m, radar_with, shared
 
+from twmhar_ros.bench.peers import scikit_radar_volume, xwr_spectrum
 from twmhar_ros.errors import InputError
 from twmhar_ros.imaging.backprojection import BackProjection
 from twmhar_ros.imaging.fourier import FourierImaging
@@ -80,8 +81,6 @@ def test_any_layout_gives_the_matched_filter(seed):
 
 
 def test_the_image_is_scikit_radars():
-    from peers import scikit_radar_volume
-
     grid = fine_grid(5, -1, 1, (16, 12, 4))
     sweeps = (
         free_space_echo(OPEN_AIR, (5.1, -0.9, 1.1)) + free_space_echo(OPEN_AIR, (4.7, -1.2, 0.7))
@@ -91,6 +90,15 @@ def test_the_image_is_scikit_radars():
         np.abs(scikit_radar_volume(OPEN_AIR, grid, sweeps)),
     )
     assert error_db(ours / np.linalg.norm(ours), theirs / np.linalg.norm(theirs)) < -30
+
+
+def test_the_fourier_method_reads_xwrs_spectrum():
+    sweeps = (free_space_echo(OPEN_AIR, (10, -2, 1.8)) * WINDOW).astype(np.complex64)
+    ours = np.abs(FourierImaging(OPEN_AIR, Grid.for_radar(OPEN_AIR))(sweeps))
+    theirs = np.abs(xwr_spectrum(OPEN_AIR)(sweeps))
+    brightest = np.sort(ours, axis=None)[-20:]
+    assert np.abs(theirs[theirs > brightest[0] / 2] / brightest[:, None] - 1).min(1).max() < 1e-4
+    assert brightest[-1] > 0.85 * theirs.max()
 
 
 def test_the_fourier_method_finds_a_far_reflector_within_its_cells():
@@ -154,8 +162,11 @@ def test_jitter_under_strong_clutter_is_taken_out():
 
 
 def test_a_grid_past_the_limit_is_refused():
-    with pytest.raises(InputError, match="limit"):
-        BackProjection(RADAR, Grid(area=RADAR.area, cells=(4096, 4096, 4096)))
+    with pytest.raises(InputError, match="4096 x 4096 x 4096 cells is past the limit"):
+        Grid.from_values({"area": RADAR.area, "cells": (4096, 4096, 4096)}, "test")
+    many = radar_with(antennas={"rx": RADAR.antennas.rx * 16})
+    with pytest.raises(InputError, match="1024 channels is past the limit"):
+        BackProjection(many, Grid(area=RADAR.area, cells=(512, 32, 6)))
 
 
 def test_both_movers_of_a_real_77_ghz_radar_are_within_15_cm():

@@ -37,6 +37,7 @@ def build_parser() -> argparse.ArgumentParser:
             _evaluate,
         ),
         ("export", "export", "write the streaming network as ONNX", _export),
+        ("bench", "bench", "time this machine, and print a table in Markdown", _bench),
     ):
         command = commands.add_parser(name, help=summary, description=summary)
         command.set_defaults(module=module)
@@ -278,6 +279,19 @@ def _train(command: argparse.ArgumentParser) -> None:
 def _export(command: argparse.ArgumentParser) -> None:
     command.add_argument("--output", type=Path, required=True, metavar="FILE.onnx")
     _weights(command)
+
+
+def _bench(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "table",
+        nargs="?",
+        choices=("stages", "growth", "commands", "topics", "soak"),
+        default="stages",
+        help="default: %(default)s",
+    )
+    command.add_argument(
+        "--duration", type=count, metavar="S", help="default: 60 for topics, and a day for soak"
+    )
 
 
 def _evaluate(command: argparse.ArgumentParser) -> None:

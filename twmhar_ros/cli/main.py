@@ -22,7 +22,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         importlib.import_module(f"twmhar_ros.cli.{arguments.module}").run(arguments)
-    except (InputError, OSError) as error:
+    except (InputError, OSError, MemoryError) as error:
         print(f"twmhar {arguments.command}: {error}", file=sys.stderr)
         sys.exit(2)
     except KeyboardInterrupt:

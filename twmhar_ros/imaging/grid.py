@@ -4,7 +4,7 @@ import math
 from typing import Annotated, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from twmhar_ros.radar.description import Area, Radar
 from twmhar_ros.settings import Settings
@@ -13,12 +13,22 @@ from twmhar_ros.settings import Settings
 CELLS_PER_RANGE_RESOLUTION = 1.27
 CELLS_ACROSS = 32
 CELLS_UP = 6
+MAX_CELLS = 1 << 19
 CellCount = Annotated[int, Field(ge=1, le=4096)]
 
 
 class Grid(Settings):
     area: Area
     cells: tuple[CellCount, CellCount, CellCount]
+
+    @model_validator(mode="after")
+    def _is_of_bounded_size(self) -> Self:
+        if math.prod(self.cells) > MAX_CELLS:
+            raise ValueError(
+                f"{' x '.join(map(str, self.cells))} cells is past the limit of {MAX_CELLS}; "
+                "watch a smaller area"
+            )
+        return self
 
     @classmethod
     def for_radar(cls, radar: Radar) -> Self:

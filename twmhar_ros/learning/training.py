@@ -1,6 +1,7 @@
 """The training loop. It can be killed at any moment and resumed."""
 
 import contextlib
+import io
 import json
 import time
 from collections.abc import Iterator, Sequence
@@ -109,9 +110,10 @@ class Trainer:
             "optimiser": self._optimiser.state_dict(),
             "step": self.step,
         }
-        # Through a Python file, a full disk is an OSError that says so.
-        with atomically(self._folder / "checkpoint.pt") as partial, open(partial, "wb") as file:
-            torch.save(state, file)
+        # Through memory, since torch's own error for a full disk does not say so.
+        torch.save(state, buffer := io.BytesIO())
+        with atomically(self._folder / "checkpoint.pt") as partial:
+            partial.write_bytes(buffer.getbuffer())
 
     def _log(self, training: dict[str, float], validation: dict[str, float]) -> None:
         figures = training | {f"validation/{name}": value for name, value in validation.items()}

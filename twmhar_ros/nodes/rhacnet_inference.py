@@ -16,6 +16,7 @@ from twmhar_ros.nodes.diagnostics import Diagnostics, steady_clock
 from twmhar_ros.nodes.markers import Markers
 from twmhar_ros.nodes.parameters import InferenceParameters, declare
 from twmhar_ros.occupants.choice import DetectorChoice
+from twmhar_ros.occupants.pacing import Pacer
 from twmhar_ros.occupants.perception import Perception, zones_from
 from twmhar_ros.occupants.results import Result, Status
 from twmhar_ros.radar.description import Radar
@@ -36,7 +37,7 @@ class RhacnetInference(Node):
         self._radar: Radar | None = None
         self._grid: Grid | None = None
         self._frame_id, self._simulated, self._heard_s = settings.frame_id, False, -float("inf")
-        self._diagnostics, self._drawing = Diagnostics(self), Markers()
+        self._diagnostics, self._drawing, self._pacer = Diagnostics(self), Markers(), Pacer()
         self._occupants = self.create_publisher(msg.OccupantArray, "occupants", qos.RESULTS)
         self._events = self.create_publisher(msg.OccupantEvent, "events", qos.EVENTS)
         self._markers = self.create_publisher(MarkerArray, "markers", qos.RESULTS)
@@ -56,16 +57,33 @@ class RhacnetInference(Node):
     def _on_heatmaps(self, message: msg.Heatmaps) -> None:
         self._frame_id, self._simulated = message.header.frame_id, message.simulated
         try:
-            heatmaps = conversion.heatmaps_from_message(message)
-            self._follow(conversion.parse_radar(message.radar), heatmaps.grid)
-            result = self._perception.push(heatmaps)
+            result = self._perceive(message)
         except InputError as error:
             result = Result(Status.DEGRADED, (str(error),))
+        if result is None:
+            return
         self._publish(result, message.header, message.sequence)
         self._diagnostics.count(message.header, message.sequence)
         if result.status == Status.DEGRADED:
             self._diagnostics.complain("; ".join(result.reasons))
         self._heard_s = time.monotonic()
+
+    def _perceive(self, message: msg.Heatmaps) -> Result | None:
+        heatmaps = conversion.heatmaps_from_message(message)
+        radar = conversion.parse_radar(message.radar)
+        self._follow(radar, heatmaps.grid)
+        if self._pacer.skips(heatmaps):
+            self._diagnostics.complain(
+                f"inference is slow, and takes 1 frame in {self._pacer.every}"
+            )
+            return None
+        if self._pacer.too_slow:
+            faults = *heatmaps.faults, "inference is too slow to follow people"
+            heatmaps = dataclasses.replace(heatmaps, faults=faults)
+        start_s = time.monotonic()
+        result = self._perception.push(heatmaps)
+        self._pacer.record(time.monotonic() - start_s, radar.frame_rate_hz)
+        return result
 
     def _follow(self, radar: Radar, grid: Grid) -> None:
         if radar is not self._radar or grid != self._grid:

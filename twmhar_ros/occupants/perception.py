@@ -16,6 +16,7 @@ from twmhar_ros.occupants.tracker import Candidate, Tracker
 # How long a person who only breathes takes to show, with and without a background.
 READY_WITH_BACKGROUND_S = 2.0
 READY_WITHOUT_BACKGROUND_S = 19.5
+MAX_UNWATCHED_S = 1.0
 _IDENTITY = np.eye(3)
 Zone = tuple[float, float, float, float]
 
@@ -68,7 +69,8 @@ class Perception:
             self._resets = heatmaps.resets
             self._age_s = heatmaps.age_s * (1 - 1 / max(1, heatmaps.frame_count))
         step_s, self._age_s = heatmaps.age_s - self._age_s, heatmaps.age_s
-        self._watched_s += step_s
+        # Someone may have come while no heatmaps got through, and tracking takes time to find them.
+        self._watched_s = self._watched_s + step_s if step_s <= MAX_UNWATCHED_S else 0.0
         # A frame that could not be used adds no time, and the last people stand.
         if step_s > 0 and heatmaps.frame_count > 1:
             self.detections = [d for d in self.detector(heatmaps) if not self._is_masked(d)]

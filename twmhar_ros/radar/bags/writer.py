@@ -1,5 +1,6 @@
 """Writes a bag that `ros2 bag play` takes."""
 
+import sqlite3
 from pathlib import Path
 from typing import Any
 
@@ -86,4 +87,7 @@ class BagWriter(Writer):
         stamp = store.types["builtin_interfaces/msg/Time"](*divmod(time_ns, 10**9))
         header = store.types["std_msgs/msg/Header"](stamp, "radar")
         message = store.types[kind](header=header, simulated=self._simulated, **fields)
-        self.write(self._topics[topic], time_ns, store.serialize_cdr(message, kind))
+        try:
+            self.write(self._topics[topic], time_ns, store.serialize_cdr(message, kind))
+        except sqlite3.OperationalError as error:
+            raise OSError(f"cannot write the bag: {error}") from error

@@ -1,8 +1,12 @@
 """Other people's software doing our jobs, for the tests and the benchmark."""
 
+from collections.abc import Callable
+
 import numpy as np
 from skradar.process import backprojection, range_compress_FMCW
+from xwr.rsp.numpy import RSPNumpy
 
+from twmhar_ros.imaging.fourier import ANGLE_OVERSAMPLING, RANGE_OVERSAMPLING
 from twmhar_ros.imaging.grid import Grid
 from twmhar_ros.radar.description import SPEED_OF_LIGHT_M_S, Radar
 
@@ -29,3 +33,21 @@ def scikit_radar_volume(radar: Radar, grid: Grid, sweeps: np.ndarray) -> np.ndar
         samples,
     )
     return volume.reshape(grid.volume_shape)
+
+
+class _TransmittersByReceivers(RSPNumpy):
+    def mimo_virtual_array(self, rd: np.ndarray) -> np.ndarray:
+        return rd
+
+
+def xwr_spectrum(radar: Radar) -> Callable[[np.ndarray], np.ndarray]:
+    """From sweeps to `[elevation, azimuth, range]`, padded as our Fourier option pads them."""
+    tx, rx, samples = radar.frame_shape
+    transform = _TransmittersByReceivers(
+        size={
+            "elevation": ANGLE_OVERSAMPLING * tx,
+            "azimuth": ANGLE_OVERSAMPLING * rx,
+            "range": RANGE_OVERSAMPLING * samples,
+        }
+    )
+    return lambda sweeps: transform(sweeps[None, None])[0, 0]

@@ -1,0 +1,98 @@
+"""Times the system from outside, as a subscribing robot sees it."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+import psutil
+import rclpy
+from ament_index_python import get_package_prefix
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+from visualization_msgs.msg import MarkerArray
+
+from twmhar_ros.bench import Rows
+from twmhar_ros.msg import OccupantArray
+from twmhar_ros.nodes import qos
+from twmhar_ros.nodes.main import COMPOSED
+from twmhar_ros.radar.frames import seconds
+
+START_TIMEOUT_S = 120.0
+REPORT_EVERY_S = 600.0
+
+
+def rows(duration_s: float) -> Rows:
+    yield (
+        *("Nodes", "First result, s", "Rate, Hz", "`occupants` median and 99%, ms"),
+        *("`markers` 99%, ms", "Cores", "Memory, MB"),
+    )
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        yield from _layout_rows("separate", COMPOSED, duration_s)
+        yield from _layout_rows("composed", ("composed",), min(duration_s, 60))
+    finally:
+        rclpy.shutdown()
+
+
+def _layout_rows(name: str, programs: tuple[str, ...], duration_s: float) -> Rows:
+    node = rclpy.create_node("stopwatch", namespace=f"bench_{os.getpid()}_{name}")
+    results_ms: list[float] = []
+    markers_ms: list[float] = []
+
+    def on_result(message: OccupantArray) -> None:
+        if message.status != OccupantArray.NO_DATA:
+            results_ms.append(1e3 * (time.time() - seconds(message.header.stamp)))
+
+    def on_markers(message: MarkerArray) -> None:
+        markers_ms.append(1e3 * (time.time() - seconds(message.markers[0].header.stamp)))
+
+    node.create_subscription(OccupantArray, "occupants", on_result, qos.RESULTS)
+    node.create_subscription(MarkerArray, "markers", on_markers, qos.RESULTS)
+    start_s = time.monotonic()
+    with _running(programs, node.get_namespace()) as processes:
+        _spin(node, START_TIMEOUT_S, until=lambda: bool(results_ms))
+        if not results_ms:
+            raise TimeoutError(f"the {name} nodes gave no result in {START_TIMEOUT_S:g} s")
+        first_s = time.monotonic() - start_s
+        # The driver's time and memory are the simulator's.
+        counted = [each for program, each in processes.items() if program != "radar_driver"]
+        spans = max(1, round(duration_s / REPORT_EVERY_S))
+        for _ in range(spans):
+            del results_ms[:], markers_ms[:]
+            for each in counted:
+                each.cpu_percent()
+            _spin(node, duration_s / spans)
+            yield (
+                name,
+                f"{first_s:.1f}",
+                f"{len(results_ms) * spans / duration_s:.1f}",
+                "{:.1f}, {:.1f}".format(*np.percentile(results_ms, [50, 99])),
+                f"{np.percentile(markers_ms, 99):.1f}",
+                f"{sum(each.cpu_percent() for each in counted) / 100:.2f}",
+                f"{sum(each.memory_info().rss for each in counted) / 2**20:.0f}",
+            )
+    node.destroy_node()
+
+
+@contextlib.contextmanager
+def _running(programs: tuple[str, ...], namespace: str) -> Iterator[dict[str, psutil.Popen]]:
+    folder = Path(get_package_prefix("twmhar_ros")) / "lib/twmhar_ros"
+    with contextlib.ExitStack() as clean_up:
+        processes = {}
+        for program in programs:
+            command = [folder / program, "--ros-args", "-r", f"__ns:={namespace}"]
+            process = psutil.Popen(command, stderr=subprocess.DEVNULL)
+            processes[program] = clean_up.enter_context(process)
+            clean_up.callback(process.send_signal, signal.SIGTERM)
+        yield processes
+
+
+def _spin(node: Node, duration_s: float, until: Callable[[], bool] = lambda: False) -> None:
+    end_s = time.monotonic() + duration_s
+    while time.monotonic() < end_s and not until():
+        rclpy.spin_once(node, timeout_sec=0.02)
