@@ -127,7 +127,7 @@ from twmhar_ros.cli.main import build_parser
 build_parser().format_help()
 assert not {"numpy", "torch"} & set(sys.modules)
 for path in pathlib.Path("twmhar_ros").rglob("*.py"):
-    if "nodes" not in path.parts:
+    if "nodes" not in path.parts and path.stem != "__init__":
         importlib.import_module(".".join(path.with_suffix("").parts))
 assert not [name for name in sys.modules if name.startswith("rcl") or name.endswith("_msgs")]
 """

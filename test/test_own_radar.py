@@ -1,5 +1,6 @@
 """A user's first day with their own radar and their own files."""
 
+import logging
 import shutil
 import sqlite3
 
@@ -54,7 +55,9 @@ def simulated(tmp_path, name, simulator, *options):
     return tmp_path / name
 
 
-def test_a_radar_with_no_weights_says_so_and_still_finds_a_breathing_person(caplog):
+def test_a_radar_with_no_weights_says_so_and_still_finds_a_breathing_person(caplog, monkeypatch):
+    # Importing ROS's launch stops loggers from propagating.
+    monkeypatch.setattr(logging.getLogger("twmhar_ros.pipeline"), "propagate", True)
     radar = radar_with(antennas={"tx": [[0, 0, 1]]}, sweep={"samples": 96}, area={"x_m": (0.5, 9)})
     casualty = person("sitting", 4, 1, still=True, breathing_rate_bpm=21, breathing_depth_m=0.008)
     (found,) = results_of(scene(casualty, radar=radar, duration_s=20, background_frames=0))[

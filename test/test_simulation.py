@@ -1,14 +1,17 @@
 import numpy as np
 import pytest
 from hypothesis import given, settings, strategies
-from support import RADAR, free_space_echo, peak_m, person, radar_with, scene, shared
+from support import RADAR, free_space_echo, peak_m, person, radar_with, results_of, scene, shared
 
 from twmhar_ros import skeleton as sk
 from twmhar_ros.errors import InputError
 from twmhar_ros.imaging.imager import Imager
+from twmhar_ros.learning.scenes import training_scenario
 from twmhar_ros.radar.description import SPEED_OF_LIGHT_M_S
 from twmhar_ros.simulation.echoes import Channel, point_echoes
 from twmhar_ros.simulation.library import load_segments
+from twmhar_ros.simulation.scattering import MODELS
+from twmhar_ros.simulation.surface import ellipsoid_patches, lit_amplitudes
 
 TINY = radar_with(
     sweep={"samples": 8, "bandwidth_hz": 5e7}, antennas={"tx": [[0, 0, 1]], "rx": [[0, 0, 1]]}
@@ -46,6 +49,21 @@ def test_a_point_and_its_floor_bounces_follow_the_closed_form(x_m, y_m, z_m):
         np.abs(open_air_echoes((x_m, y_m, z_m), floor_gain=-0.5) - expected).max()
         < 2e-3 * np.abs(expected).max()
     )
+
+
+def test_physical_optics_gives_an_ellipsoid_its_closed_form_cross_section():
+    half_axes_m, wavelength_m = np.array([0.4, 0.3, 0.2]), 0.02
+    places_m, areas_m2 = ellipsoid_patches(half_axes_m, 0.002)
+    amplitudes = lit_amplitudes(areas_m2, np.array([0, 0, 1]), wavelength_m)
+    rcs_m2 = abs(amplitudes @ np.exp(4j * np.pi * places_m[:, 2] / wavelength_m)) ** 2
+    assert rcs_m2 == pytest.approx(np.pi * (0.4 * 0.3 / 0.2) ** 2, rel=0.05)
+
+
+def test_the_surface_model_is_never_trained_on_and_its_people_are_still_found():
+    trained = (training_scenario(RADAR, None, 0, index) for index in range(50))
+    assert "surface" not in {*MODELS, *(p.scattering for each in trained for p in each.people)}
+    results = results_of(scene(person("walking", 5, 1, scattering="surface"), duration_s=2))
+    assert [each.activity for each in results[-1].occupants] == ["walking"]
 
 
 def test_walking_during_the_sweep_shifts_the_echo_as_fmcw_theory_says():

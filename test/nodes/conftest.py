@@ -56,12 +56,6 @@ class System:
         ]
         return self.run(path, "--ros-args", "-r", f"__ns:={namespace or self.namespace}", *settings)
 
-    def start_all(self, **parameters):
-        return [
-            self.start(name, **parameters)
-            for name in ("radar_driver", "heatmap_imaging", "rhacnet_inference")
-        ]
-
     def collect(self, kind, topic):
         messages = []
         self.node.create_subscription(kind, topic, messages.append, 200)

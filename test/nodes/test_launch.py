@@ -113,8 +113,9 @@ def test_our_bag_played_in_a_loop_gives_the_same_people_each_time(
         needs=("ros2launch", "ros2bag"),
         namespace="/",
     )
-    system.wait(lambda: sum(each.sequence == 75 for each in results) == 2)
-    for message in results:
+    system.wait(lambda: sum(each.sequence == 75 for each in results) == 3)
+    # On a busy machine, discovery can cost the first pass its start.
+    for message in results[[each.sequence for each in results].index(75) + 5 :]:
         if message.status != "no_data":
             assert seconds(message.header.stamp) == pytest.approx(1000 + message.sequence / 20)
             assert_same_people(message, lines[message.sequence])

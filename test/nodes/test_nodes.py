@@ -37,7 +37,9 @@ def test_separate_nodes_publish_what_analyze_writes_and_then_a_heartbeat(
         system.collect(MarkerArray, "markers"),
         system.collect(DiagnosticArray, "/diagnostics"),
     )
-    processes = system.start_all(source=recording, frame_id="front_radar")
+    processes = [system.start("heatmap_imaging"), system.start("rhacnet_inference")]
+    system.wait(lambda: results and markers and "heatmap_imaging" in system.node.get_node_names())
+    processes.append(system.start("radar_driver", source=recording, frame_id="front_radar"))
     system.wait(
         lambda: (
             frames_of(results)

@@ -4,7 +4,16 @@ import argparse
 import os
 from pathlib import Path
 
-CASE_NAMES = ("background", "crowd", "changing", "moving", "motionless", "restless", "empty")
+CASE_NAMES = (
+    "background",
+    "crowd",
+    "transfer",
+    "changing",
+    "moving",
+    "motionless",
+    "restless",
+    "empty",
+)
 
 
 def count(text: str) -> int:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -130,11 +130,13 @@ class Case:
     fan_chance: float = 0.0
     wall_mismatch: float = 0.15
     changes: bool = False  # people go from one activity to another
+    scattering: Literal["surface"] | None = None
 
 
 CASES = {
     "background": Case((1, 2, 3), ACTIVITIES, 6, 2, background=True),
     "crowd": Case((4, 5, 6), ACTIVITIES, 6, 2, background=True),
+    "transfer": Case((1, 2, 3), ACTIVITIES, 6, 2, background=True, scattering="surface"),
     "changing": Case((1, 2, 3), ACTIVITIES, 30, 2, background=True, changes=True),
     "moving": Case((1, 2, 3), MOVING, 7, 3, wall_mismatch=1 / 3),
     "motionless": Case((1, 2, 3), RESTING, 24, 20, still=True, wall_mismatch=1 / 3),
@@ -152,6 +154,7 @@ def scored_scenario(
             script=(_step(rng, case.activities, still=case.still),),
             motion_folder=motion_folder,
             split=split,
+            scattering=case.scattering,
         )
         if not case.changes
         else Person()

@@ -46,6 +46,8 @@ def point_echoes(
     legs = np.empty((len(antennas_m), 2, samples), np.float32)
     total = np.zeros((transmitters, receivers, 2, samples), np.float32)
     for point in range(len(positions_m)):
+        if not amplitudes[point]:
+            continue
         legs[:] = 0
         for antenna in range(len(antennas_m)):
             amplitude = amplitudes[point] if antenna < transmitters else 1 + 0j

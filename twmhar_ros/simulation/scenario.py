@@ -46,7 +46,7 @@ class Person(Settings):
     height_m: float | None = Field(None, ge=0.8, le=2.3)
     breathing_rate_bpm: float | None = Field(None, ge=3, le=80)
     breathing_depth_m: float | None = Field(None, ge=0, le=0.03)
-    scattering: Literal["points", "ellipsoids", "flashing"] | None = None
+    scattering: Literal["points", "ellipsoids", "flashing", "surface"] | None = None
     motion_folder: Path | None = None
     split: Split = "train"
     enters_s: float = Field(0, ge=0)

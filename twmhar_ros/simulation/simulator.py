@@ -18,6 +18,7 @@ from twmhar_ros.simulation.receiver import Receiver
 from twmhar_ros.simulation.room import SimulatedRoom
 from twmhar_ros.simulation.scattering import BodyScattering, Breath, shadow
 from twmhar_ros.simulation.scenario import Person, Scenario, Step
+from twmhar_ros.simulation.surface import SurfaceScattering
 
 CHUNK_FRAMES = 16
 START_SPACING_M = 1.0
@@ -60,7 +61,7 @@ class Simulator:
         self._shadow_depth = room_rng.uniform(0.2, 0.8)
         self._actors: list[Actor] = []
         self._breaths: list[Breath] = []
-        self._bodies: list[BodyScattering] = []
+        self._bodies: list[BodyScattering | SurfaceScattering] = []
         for person, rng in zip(scenario.people, people_rngs, strict=True):
             self._add_person(person, rng)
         self._crowd = Crowd(self._actors, -self._sweep_s)
@@ -128,7 +129,10 @@ class Simulator:
         height_m = stated_or(person.height_m, rng.uniform(1.5, 1.92))
         lengths_m = draw_bone_lengths_m(rng, height_m)
         self._breaths.append(Breath(rng, person))
-        self._bodies.append(BodyScattering(rng, person, height_m))
+        if person.scattering == "surface":
+            self._bodies.append(SurfaceScattering(rng, height_m, self.radar.sweep.wavelength_m))
+        else:
+            self._bodies.append(BodyScattering(rng, person, height_m))
         heading_rad = math.radians(stated_or(person.heading_deg, rng.uniform(0, 360)))
         motion_rng, steering_rng = rng.spawn(2)
         if person.motion_folder:
