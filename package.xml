@@ -52,6 +52,7 @@
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-ruamel.yaml</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-scipy</exec_depend>
 
+  <test_depend>python3-psutil</test_depend>
   <test_depend>python3-pytest</test_depend>
 
   <member_of_group>rosidl_interface_packages</member_of_group>

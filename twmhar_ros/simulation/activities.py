@@ -11,13 +11,15 @@ from twmhar_ros.simulation.postures import draw_posture, set_arm
 from twmhar_ros.simulation.scenario import POSTURES, Step
 
 SIDES = np.array([0, np.pi])
-# Arm ranges in degrees, and the angles that swing: overhead, at the shoulder, beckoning, flapping.
+# Arm ranges in degrees, and the angles that swing: overhead, at the shoulder, beckoning,
+# flapping, and two with the forearm alone.
 _WAVES = (
     (((0, 30), (115, 160), (60, 90), (15, 50)), (b.ARM_SPREAD, b.ELBOW)),
     (((10, 40), (55, 95), (70, 100), (75, 105)), (b.ELBOW,)),
     (((45, 95), (0, 35), (-20, 20), (50, 90)), (b.ELBOW, b.ARM_FLEX)),
     (((0, 30), (60, 100), (0, 60), (5, 30)), (b.ARM_SPREAD,)),
     (((45, 90), (10, 45), (-30, 20), (70, 100)), (b.ARM_TURN, b.ARM_SPREAD)),
+    (((10, 45), (5, 35), (-10, 40), (95, 130)), (b.ARM_TURN, b.ELBOW)),
 )
 
 
@@ -37,9 +39,11 @@ def draw_behaviour(rng: np.random.Generator, step: Step, leg_m: float) -> Behavi
     if step.activity == "crawling":
         return _crawl(rng, rest, posture == "belly")
     on_floor = posture not in ("standing", "chair", "stool")
-    restlessness = 0 if step.still else log_uniform(rng, 0.03, 1.3)
+    # Captured people who sit or stand move their chests at 2 to 17 cm/s, and so do the lively here.
+    restlessness = rng.uniform(0.8, 2) if rng.random() < 0.6 else log_uniform(rng, 0.03, 1)
+    restlessness *= (not step.still) * (0.5 if posture in POSTURES["lying"] else 1)
     if step.activity == "waving":
-        angles = _wave(rng, _fidget(rng, rest, rng.uniform(0.3, 1.5), on_floor))
+        angles = _wave(rng, _fidget(rng, rest, rng.uniform(0.3, 2), on_floor))
     else:
         angles = _fidget(rng, rest, restlessness, on_floor)
     return Behaviour(angles, on_feet=posture == "standing", on_floor=on_floor)
@@ -48,14 +52,18 @@ def draw_behaviour(rng: np.random.Generator, step: Step, leg_m: float) -> Behavi
 def _fidget(
     rng: np.random.Generator, rest: np.ndarray, restlessness: float, on_floor: bool
 ) -> Callable[[np.ndarray], np.ndarray]:
-    """Slow sway everywhere, and now and then a gesture of the forearms."""
+    """Slow sway everywhere, and now and then a gesture of the arms, the trunk or the legs."""
     sway, gesture = Wander(rng, b.ANGLE_COUNT, 0.03, 0.5), Wander(rng, b.ANGLE_COUNT, 0.1, 1.0)
     bursts = Wander(rng, 1, 0.05, 0.25)
     sway_rad, gesture_rad = np.full(b.ANGLE_COUNT, 0.05), np.zeros(b.ANGLE_COUNT)
     sway_rad[[b.PITCH, b.LEAN, b.LIFT_M]] = 0.004 if on_floor else 0.015, 0.015, 0
     sway_rad[b.YAW], sway_rad[b.NOD] = 0.01 if on_floor else 0.1, 0.12
     sway_rad[b.HIP_FLEX] = sway_rad[b.HIP_SPREAD] = 0.015
+    if rng.random() < 0.75:
+        gesture_rad[[b.BEND, b.TWIST, b.LEAN, b.PITCH]] = rng.random(4) * (0.25, 0.3, 0.08, 0.06)
     if rng.random() < 0.5:
+        gesture_rad[b.KNEE], gesture_rad[b.HIP_SPREAD] = rng.random((2, 2)) * [[0.15], [0.06]]
+    if rng.random() < 0.6:
         gesture_rad[b.ELBOW], gesture_rad[b.ARM_TURN] = rng.uniform(0, 0.35, (2, 2))
         gesture_rad[b.ARM_FLEX] = rng.uniform(0, 0.15, 2)
 
@@ -84,7 +92,7 @@ def _wave(
         lag, vigour = tempo(time_s).T[..., None]
         swing = np.sin(2 * np.pi * rate_hz * time_s[:, None] + phase + 0.6 * lag)
         held = np.where(np.isnan(raised), fidget(time_s), raised)
-        return held + swing_rad * (1 + 0.15 * vigour) * swing
+        return held + swing_rad * (1 + 0.3 * vigour) * swing
 
     return angles
 
