@@ -67,6 +67,18 @@ def test_streaming_gives_the_result_of_a_whole_window(heatmaps, device):
         np.testing.assert_allclose(ours[:2], theirs[0, :2], atol=5e-2 if device == "cuda" else 1e-3)
 
 
+def test_mirrored_frames_put_people_where_the_others_do(heatmaps):
+    weights = shipped_weights()
+    detector = StreamingDetector(weights, engine_for(weights, "cpu"))
+    *_, flipped, plain = (
+        sorted(d.position_m.tolist() for d in detector(each) if d.probability > 0.8)
+        for each in heatmaps
+    )
+    assert weights.card.mirrors
+    assert plain[1][1] < -0.5
+    np.testing.assert_allclose(flipped, plain, atol=0.3)
+
+
 def test_a_damaged_cached_model_is_made_again_and_is_what_export_writes(tmp_path, monkeypatch):
     twmhar("export", "--output", tmp_path / "edge.onnx")
     model = (tmp_path / "edge.onnx").read_bytes()

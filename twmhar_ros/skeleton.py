@@ -1,5 +1,7 @@
 """The joints and activities that every part of the system shares."""
 
+import numpy as np
+
 JOINTS = (
     "pelvis", "right_hip", "right_knee", "right_ankle", "left_hip", "left_knee", "left_ankle",
     "spine", "thorax", "neck", "head",
@@ -19,3 +21,8 @@ MIRRORED_JOINTS = (0, 4, 5, 6, 1, 2, 3, 7, 8, 9, 10, 14, 15, 16, 11, 12, 13)
 ACTIVITIES = ("standing", "walking", "sitting", "lying", "crawling", "waving")
 UNKNOWN = "unknown"
 MAX_CLASSES = 100
+
+
+def mirrored(keypoints_m: np.ndarray) -> np.ndarray:
+    """Bodies `[..., 17, 3]` reflected in y = 0, which swaps left and right."""
+    return keypoints_m[..., MIRRORED_JOINTS, :] * [1, -1, 1]

@@ -52,6 +52,7 @@ def run(arguments: Namespace) -> None:
         training_data=", ".join(each.origin for each in sources)
         + (f"; before that, {start.card.training_data}" if start else ""),
         training_steps=start.card.training_steps if start else 0,
+        mirrors=all(each.mirrors for each in sources),
     )
     _train(arguments, card, start, simulated, recorded)
 
@@ -70,7 +71,7 @@ def _simulated_info(arguments: Namespace, radar: Radar, architecture: Architectu
         activities=ACTIVITIES,
         stride_frames=architecture.stride_frames,
         origin=f"{arguments.scenes} simulated scenes of {motion}procedural motion",
-        mirrors=True,
+        mirrors=radar.is_symmetric,
     )
 
 

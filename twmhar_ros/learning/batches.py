@@ -10,7 +10,7 @@ from torch import Tensor
 from twmhar_ros.imaging.heatmaps import HORIZONTAL_MAPS, VERTICAL_MAPS
 from twmhar_ros.learning.shards import DataSetInfo, Shard, byte_scale
 from twmhar_ros.rhacnet.network import sliding_windows
-from twmhar_ros.skeleton import MIRRORED_JOINTS
+from twmhar_ros.skeleton import mirrored
 
 # One set of weights serves with and without a background, so it is often hidden.
 HIDDEN_BACKGROUND_CHANCE = 0.42
@@ -43,10 +43,6 @@ class BatchSampler:
             tuple(map(torch.from_numpy, byte_scale(names, info.grid)))
             for names in (HORIZONTAL_MAPS, VERTICAL_MAPS)
         ]
-        antennas = info.radar.antennas
-        self._symmetric = sum(info.grid.area.y_m) == 0 and all(
-            {(x, -y, z) for x, y, z in group} == set(group) for group in (antennas.tx, antennas.rx)
-        )
 
     def draw(self, seeds: Sequence[Sequence[int]]) -> Batch:
         """One run for each seed."""
@@ -85,9 +81,9 @@ class BatchSampler:
         horizontal, vertical = (v.take(rows, axis=2, mode="clip") for v in (horizontal, vertical))
         labels["keypoints_m"][..., 0] += shift * grid.cell_m[0]
         # One lab's room and channel errors are not symmetric, and are what is to be learnt.
-        if self._symmetric and shard.info.mirrors and rng.random() < 0.5:
+        if shard.info.mirrors and rng.random() < 0.5:
             horizontal = horizontal[..., ::-1]
-            labels["keypoints_m"] = labels["keypoints_m"][:, :, MIRRORED_JOINTS] * [1, -1, 1]
+            labels["keypoints_m"] = mirrored(labels["keypoints_m"])
         if rng.random() < HIDDEN_BACKGROUND_CHANCE:
             horizontal[:, _STATIC[0]] = vertical[:, _STATIC[1]] = labels["has_background"] = 0
         return horizontal, vertical, labels

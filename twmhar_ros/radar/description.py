@@ -125,6 +125,14 @@ class Radar(Settings):
     def frame_shape(self) -> tuple[int, int, int]:
         return len(self.antennas.tx), len(self.antennas.rx), self.sweep.samples
 
+    @property
+    def is_symmetric(self) -> bool:
+        """From left to right, so that a scene's mirror image gives mirrored heatmaps."""
+        return sum(self.area.y_m) == 0 and all(
+            {(x, -y, z) for x, y, z in group} == set(group)
+            for group in (self.antennas.tx, self.antennas.rx)
+        )
+
     @model_validator(mode="after")
     def _frames_are_of_bounded_size(self) -> Self:
         tx, rx, samples = self.frame_shape

@@ -1,5 +1,6 @@
 """Runs RHACNet one frame at a time, keeping each frame's features for the window."""
 
+import dataclasses
 import math
 from typing import Protocol
 
@@ -8,7 +9,7 @@ import numpy as np
 from twmhar_ros.imaging.heatmaps import Heatmaps
 from twmhar_ros.occupants.detections import Detection
 from twmhar_ros.rhacnet.weights import Weights
-from twmhar_ros.skeleton import PELVIS
+from twmhar_ros.skeleton import PELVIS, mirrored
 
 MIN_PROBABILITY = 0.05
 HEIGHT_SIGMA_M = 0.1
@@ -39,6 +40,7 @@ class StreamingDetector:
         self.activities = weights.card.activities
         self.wavelength_m = weights.card.radar.sweep.wavelength_m
         self._architecture, self._engine = weights.card.architecture, engine
+        self._mirrors = weights.card.mirrors
         # Frames a whole stride apart share a ring of slots, which is a window with no copying.
         self._rings = [
             np.zeros((self._architecture.stride_frames, *shape), np.float32)
@@ -70,8 +72,15 @@ class StreamingDetector:
         return [each[0] for each in outputs[:first_kept]]
 
     def __call__(self, heatmaps: Heatmaps) -> list[Detection]:
+        # Every other ring sees the mirror image, so the tracker averages two opinions for free.
+        flips = self._mirrors and heatmaps.frame_count % self._architecture.stride_frames % 2
+        if flips:
+            heatmaps = dataclasses.replace(
+                heatmaps, horizontal=heatmaps.horizontal[..., ::-1].copy()
+            )
         keypoints_m, logits, log_error_m, features = self.poses(heatmaps)
-        keypoints_m, logits = keypoints_m.astype(float), logits.astype(float)
+        keypoints_m = (mirrored(keypoints_m) if flips else keypoints_m).astype(float)
+        logits = logits.astype(float)
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         someone = 1 - odds[:, -1] / odds.sum(axis=1)
         sigma_m = np.full((len(logits), 3), HEIGHT_SIGMA_M)

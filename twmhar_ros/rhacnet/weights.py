@@ -31,6 +31,7 @@ class Card(Settings):
     activities: tuple[str, ...] = Field(min_length=1, max_length=MAX_CLASSES)
     training_data: str
     training_steps: int
+    mirrors: bool = False  # trained on mirror images too, so they are as good as the scene
 
     def misfit(self, radar: Radar, grid: Grid) -> str | None:
         return misfit(self.radar, self.grid, radar, grid)

@@ -131,7 +131,7 @@ class _Style:
             np.arange(0, time_s[-1], self._tempo / MOTION_RATE_HZ)
         )
         if self._mirrored:
-            captured_m = captured_m[:, sk.MIRRORED_JOINTS] * [1, -1, 1]
+            captured_m = sk.mirrored(captured_m)
         bones_m = captured_m - captured_m[:, sk.PARENTS]
         own_m = np.linalg.norm(bones_m, axis=-1)
         scale = self._lengths_m.sum() / own_m.mean(axis=0).sum()
