@@ -54,35 +54,21 @@ def record(folder: Path, seed: int) -> None:
 
 
 def main(folder: Path, options: list[str]) -> None:
-    if not (folder / "data").exists():
+    takes, radar, data, run = (folder / name for name in ("lab.yaml", "radar.yaml", "data", "run"))
+    if not takes.exists():
         folder.mkdir()
         splits = [split for split, count in TAKES.items() for _ in range(count)]
         sessions = [Session(recording=f"take{i}", split=split) for i, split in enumerate(splits)]
         for seed, session in enumerate(sessions):
             record(folder / session.recording, seed)
-        (folder / "lab.yaml").write_text(SessionList(recordings=sessions).to_yaml())
-        twmhar(
-            "dataset",
-            folder / "lab.yaml",
-            "--output",
-            folder / "data",
-            "--validation",
-            "--workers",
-            1,
-        )
-    data, run = folder / "data", folder / "run"
-    twmhar("evaluate", data, "--output", folder / "before", "--workers", 1)
-    twmhar("train", "--data", data, "--init", "shipped", "--output", run, *options)
-    twmhar(
-        "evaluate",
-        data,
-        "--weights",
-        run / "weights.npz",
-        "--output",
-        folder / "after",
-        "--workers",
-        1,
-    )
+        takes.write_text(SessionList(recordings=sessions).to_yaml())
+    one_core, tuned = ("--workers", 1), ("--weights", run / "weights.npz")
+    twmhar("calibrate", takes, "--output", radar)
+    twmhar("dataset", takes, "--radar", radar, "--output", data, "--validation", *one_core)
+    twmhar("train", "--data", data, "--init", "shipped", "--output", run, *one_core, *options)
+    twmhar("evaluate", data, *tuned, "--output", folder / "tuned", *one_core)
+    twmhar("evaluate", data, "--output", folder / "calibrated", *one_core)
+    twmhar("evaluate", takes, "--output", folder / "shipped", *one_core)
 
 
 if __name__ == "__main__":

@@ -168,6 +168,29 @@ def test_calibration_brings_a_scrambled_array_into_focus_elsewhere_in_the_room(t
     )
 
 
+def test_labelled_walkers_give_the_channel_errors_and_the_walls_delay(tmp_path, capsys):
+    phase_deg = np.random.default_rng(0).uniform(-180, 180, (4, 16))
+    stated = radar_with(sweep={"samples": 128})
+    simulator = scene(
+        person("walking", 4, 1),
+        person("walking", 7, -1),
+        duration_s=8,
+        radar=radar_with(sweep={"samples": 128}, corrections={"phase_deg": phase_deg.tolist()}),
+        wall={"thickness_m": 0.5, "permittivity": 6.25, "loss_db": 13},
+        hardware={"phase_error_deg": 0, "gain_error_db": 0},
+    )
+    recording = simulated(tmp_path, "walk", simulator)
+    (recording / "radar.yaml").write_text(stated.to_yaml())
+    twmhar("calibrate", recording, "--output", tmp_path / "calibrated.yaml")
+    found = Radar.load(tmp_path / "calibrated.yaml")
+    assert 0.24 * (found.wall.permittivity**0.5 - 1) == pytest.approx(0.5 * 1.5, abs=0.12)
+    agreement = np.exp(1j * np.radians(found.corrections.phase_deg - phase_deg)).mean()
+    assert abs(agreement) > 0.95
+    frames = np.load(recording / "frames.npy")
+    np.save(recording / "frames.npy", noise(np.random.default_rng(0), frames.shape))
+    assert "do not follow" in refusal(capsys, "calibrate", recording, "--output", tmp_path / "no")
+
+
 def test_inspect_passes_a_good_recording_and_names_each_fault_of_a_bad_one(tmp_path, capsys):
     recording = simulated(tmp_path, "room", scene(radar=Radar.default(), duration_s=0.5))
     twmhar("inspect", recording)

@@ -47,7 +47,10 @@ def test_the_lab_page_leads_from_bags_and_capture_files_to_weights_in_the_node(
     if importlib.util.find_spec("ros2launch"):
         system.run(*launch, f"namespace:={system.namespace}")
     else:
-        system.start("composed", **dict(each.split(":=") for each in launch[4:]))
+        system.start(
+            "composed",
+            **dict(each.replace("radar:", "radar_file:").split(":=") for each in launch[4:]),
+        )
     system.wait(lambda: results and results[-1].sequence > 80)
     assert sorted(each.activity for each in results[-1].occupants) == ["pacing", "sitting"]
 

@@ -34,7 +34,12 @@ def build_parser() -> argparse.ArgumentParser:
         ("simulate", "simulate", "write a recording, with its truth, from a scenario", _simulate),
         ("import", "import_frames", "make a recording from another tool's file", _import),
         ("inspect", "inspect", "check a recording's shape, noise, channels and spectrum", _inspect),
-        ("calibrate", "calibrate", "find channel corrections from a reflector", _calibrate),
+        (
+            "calibrate",
+            "calibrate",
+            "find channel corrections from a reflector or walkers",
+            _calibrate,
+        ),
         ("align", "align", "find motion capture's clock and axes from a walk", _align),
         ("label", "label", "propose activity intervals from motion capture", _label),
         ("dataset", "dataset", "build a data set from labelled recordings", _dataset),
@@ -179,9 +184,13 @@ def _inspect(command: argparse.ArgumentParser) -> None:
 
 
 def _calibrate(command: argparse.ArgumentParser) -> None:
-    command.add_argument("recording", type=Path, help="of the reflector, with nothing moving")
     command.add_argument(
-        "--reflector", type=float, nargs=3, required=True, metavar=("X", "Y", "Z"), help="in metres"
+        "recording",
+        type=Path,
+        help="of the reflector, with nothing moving; or labelled walks, as `dataset` takes",
+    )
+    command.add_argument(
+        "--reflector", type=float, nargs=3, metavar=("X", "Y", "Z"), help="in metres"
     )
     command.add_argument(
         "--empty", type=Path, metavar="RECORDING", help="default: the recording's background"
@@ -258,6 +267,7 @@ def _dataset(command: argparse.ArgumentParser) -> None:
             f"--{split}", nargs="*", metavar="NAME", help=f"to hold out; default: {default}"
         )
     command.add_argument("--size", choices=("edge", "paper"), default="edge", help="to train")
+    _radar(command)
     _workers(command)
 
 

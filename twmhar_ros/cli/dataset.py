@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 def run(arguments: Namespace) -> None:
     refuse_existing(arguments.output)
-    sessions = sessions_from(arguments.inputs)
+    sessions = sessions_from(arguments.inputs, arguments.radar)
     info, members = _survey(sessions, arguments)
     stated = [each.split for each in sessions]
     splits = assign_splits(members, stated, arguments.validation, arguments.test or ())

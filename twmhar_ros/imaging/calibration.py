@@ -45,6 +45,11 @@ def calibrate(
             "are needed"
         )
     gains = response @ undelay * np.outer(legs_m[:tx], legs_m[tx:])
+    return channel_corrections(gains, float(delays_s[peak])), peak_db
+
+
+def channel_corrections(gains: np.ndarray, cable_delay_s: float) -> Corrections:
+    """From each channel's complex gain, `[tx, rx]`, on any scale."""
     gain_db = 20 * np.log10(np.abs(gains) + 1e-300)
     gain_db -= np.median(gain_db)
     if gain_db.min() < DEAD_BELOW_DB:
@@ -52,9 +57,8 @@ def calibrate(
         raise InputError(
             f"tx {tx}, rx {rx} is {-gain_db[tx, rx]:.0f} dB weaker than the rest; is it connected?"
         )
-    corrections = Corrections(
-        cable_delay_s=float(delays_s[peak]),
+    return Corrections(
+        cable_delay_s=cable_delay_s,
         gain_db=gain_db.round(2).tolist(),
         phase_deg=np.angle(gains / gains[0, 0], deg=True).round(1).tolist(),
     )
-    return corrections, peak_db

@@ -51,7 +51,9 @@ class SessionList(Settings):
     recordings: tuple[Session, ...] = Field(min_length=1)
 
 
-def sessions_from(paths: list[Path]) -> list[Session]:
+def sessions_from(
+    paths: list[Path], radar: Path | None = None, namespace: str | None = None
+) -> list[Session]:
     """Each path is a list of recordings, a data set, or a recording that carries its labels."""
     sessions = []
     for path in paths:
@@ -62,7 +64,9 @@ def sessions_from(paths: list[Path]) -> list[Session]:
             ]
         else:
             sessions.append(Session(recording=path).relative_to(Path()))
-    return sessions
+    stated = {"radar": radar and radar.resolve(), "namespace": namespace}
+    changes = {key: value for key, value in stated.items() if value}
+    return [each.model_copy(update=changes) for each in sessions]
 
 
 class LabelledRecording:

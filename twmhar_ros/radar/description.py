@@ -12,6 +12,7 @@ from twmhar_ros.settings import Settings
 SPEED_OF_LIGHT_M_S = 299_792_458.0
 DEFAULT_RADAR_FILE = Path(__file__).parents[1] / "data" / "default_radar.yaml"
 MAX_CHANNELS = 1024
+MAX_PERMITTIVITY = 40
 MAX_SAMPLES_PER_FRAME = 1 << 20
 
 
@@ -92,7 +93,7 @@ class Wall(Settings):
 
     distance_m: float = Field(ge=0, le=100)
     thickness_m: float = Field(gt=0, le=3)
-    permittivity: float = Field(ge=1, le=40)
+    permittivity: float = Field(ge=1, le=MAX_PERMITTIVITY)
 
 
 class Area(Settings):
