@@ -5,11 +5,11 @@ import numpy as np
 from twmhar_ros.skeleton import UNKNOWN
 
 # How often people change activity, and how long the network takes to say something new.
-CHANGES_PER_S = 0.03
-EVIDENCE_S = 0.5
+CHANGES_PER_S = 0.1
+EVIDENCE_S = 0.25
 MIN_LIKELIHOOD = 1e-3
 # Fitted on validation scenes, so that a probability of 0.9 is right nine times in ten.
-TEMPERATURE = 1.6
+TEMPERATURE = 1.9
 SWITCH_ODDS = 1.5
 MIN_DWELL_S = 0.5
 # A lab's own classes may travel, for all we know.

@@ -8,6 +8,7 @@ import numpy as np
 
 from twmhar_ros.imaging.heatmaps import Heatmaps
 from twmhar_ros.occupants.detections import Detection
+from twmhar_ros.occupants.vitals import Vitals
 from twmhar_ros.rhacnet.weights import Weights
 from twmhar_ros.skeleton import PELVIS, mirrored
 
@@ -54,6 +55,7 @@ class StreamingDetector:
         self._frame_counts = np.full(self._rings[0].shape[:2], np.nan)
         for ring in self._rings:
             ring[:] = 0
+        self._vitals = Vitals()
 
     def poses(self, heatmaps: Heatmaps) -> list[np.ndarray]:
         """The fields of `decoder.Poses`, for this frame's queries."""
@@ -74,15 +76,16 @@ class StreamingDetector:
     def __call__(self, heatmaps: Heatmaps) -> list[Detection]:
         # Every other ring sees the mirror image, so the tracker averages two opinions for free.
         flips = self._mirrors and heatmaps.frame_count % self._architecture.stride_frames % 2
-        if flips:
-            heatmaps = dataclasses.replace(
-                heatmaps, horizontal=heatmaps.horizontal[..., ::-1].copy()
-            )
-        keypoints_m, logits, log_error_m, features = self.poses(heatmaps)
+        keypoints_m, logits, log_error_m, features = self.poses(
+            dataclasses.replace(heatmaps, horizontal=heatmaps.horizontal[..., ::-1].copy())
+            if flips
+            else heatmaps
+        )
         keypoints_m = (mirrored(keypoints_m) if flips else keypoints_m).astype(float)
         logits = logits.astype(float)
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         someone = 1 - odds[:, -1] / odds.sum(axis=1)
+        someone = self._vitals.corroborate(someone, keypoints_m[:, PELVIS, :2], heatmaps)
         sigma_m = np.full((len(logits), 3), HEIGHT_SIGMA_M)
         sigma_m[:, :2] = math.sqrt(2) * np.exp(log_error_m.clip(-4, 1))
         return [
