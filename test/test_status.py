@@ -66,6 +66,13 @@ def test_lost_frames_keep_the_ids_and_heavy_loss_is_degraded(every, status):
     assert {tuple(each.id for each in result.occupants) for result in results[30:]} == {(1,)}
 
 
+def test_someone_right_at_the_wall_is_not_a_dead_channel():
+    simulator = scene(
+        person("walking", 1.3, 0), duration_s=3, seed=27, wall={}, background_frames=0
+    )
+    assert {result.status for result in results_of(simulator)} == {Status.WARMING_UP}
+
+
 def test_a_glitch_is_not_a_person():
     simulator = scene(duration_s=5)
     pipeline = pipeline_for(simulator)

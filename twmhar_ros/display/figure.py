@@ -80,7 +80,8 @@ def _people(axes: Axes, axis: int, result: Result) -> list:
             )
         if axis == 1:
             artists.append(axes.annotate(
-                occupant_label(occupant), (x_m, across_m), (0, 12), textcoords="offset points",
+                occupant_label(occupant), (x_m, across_m), (0, 14), textcoords="offset points",
                 color=colour, size=9, ha="center", parse_math=False, clip_on=True,
+                bbox={"facecolor": "black", "alpha": 0.6, "linewidth": 0, "pad": 1},
             ))  # fmt: skip
     return artists

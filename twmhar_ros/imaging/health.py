@@ -59,6 +59,7 @@ class EchoHealth:
         # What an echo would be worth two thirds of the way into the area.
         self._spreading = (range_m[self._room] / (radar.area.x_m[1] * 2 / 3)) ** 4
         self._count = 0
+        self.suspects = np.zeros(radar.frame_shape[:2], bool)
         self._lasting = np.zeros(sweep.samples)
 
     def update(self, echoes: EchoStatistics | None, bin_noise_power: float) -> list[str]:
@@ -77,7 +78,9 @@ class EchoHealth:
         ):
             return [NO_ECHOES]
         faults = []
-        dead = dead_channels(power, change_power)
+        # Someone moving right at the wall can make a channel look like noise for one frame.
+        suspects, self.suspects = self.suspects, dead_channels(power, change_power)
+        dead = suspects & self.suspects
         if dead.any():
             tx, rx = np.argwhere(dead)[0]
             faults.append(

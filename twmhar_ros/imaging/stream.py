@@ -164,7 +164,8 @@ class HeatmapStream:
         faults = [SATURATED] * is_saturated(frame) + self._health.update(
             imager.statistics, imager.bin_noise_power
         )
-        if set(faults) <= {OPAQUE_WALL} and self._movement.update(
+        channels_work = set(faults) <= {OPAQUE_WALL} and not self._health.suspects.any()
+        if channels_work and self._movement.update(
             imager.profiles, imager.corrections, imager.bin_noise_power
         ):
             imager.stabiliser.set_reference(imager.profiles)
