@@ -14,7 +14,10 @@ CLEAR_QUALITY = 0.72
 SAME_RATE_BPM = 1.2
 MAX_LINES = 6
 # A breath changes little from one frame to the next, and a fan's blades change a lot.
-LINE_OVER_MOTION_DB = 10.0
+LINE_OVER_MOTION_DB = 14.0
+NO_MOTION_DB = 1.5
+# A slower line is as likely a fan that swivels, and is left to the network.
+MIN_RATE_BPM = 7.8
 # A line this far above what moves now is left over from someone who has gone.
 STALE_DB = 8.0
 QUIET_DB = 2.5
@@ -68,9 +71,10 @@ def _breaths(heatmaps: Heatmaps) -> list[Cell]:
         cell = divmod(int(unexplained[powers_db.argmax()]), line_db.shape[1])
         for harmonic in (1, 2):
             powers_db[abs(rates_bpm - harmonic * rate_bpm[cell]) < SAME_RATE_BPM] = -np.inf
-        slow_db = max(QUIET_DB, line_db[cell] - LINE_OVER_MOTION_DB)
+        slow_db = max(NO_MOTION_DB, line_db[cell] - LINE_OVER_MOTION_DB)
         is_slow = heatmaps.top_view("motion_sustained")[cell] < slow_db
         is_fresh = line_db[cell] < heatmaps.top_view("dynamic")[cell] + STALE_DB
-        if is_slow and is_fresh and heatmaps.top_view("breathing_quality")[cell] > CLEAR_QUALITY:
+        is_clear = heatmaps.top_view("breathing_quality")[cell] > CLEAR_QUALITY
+        if is_slow and is_fresh and is_clear and rate_bpm[cell] > MIN_RATE_BPM:
             cells.append(cell)
     return cells
