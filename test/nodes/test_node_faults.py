@@ -7,6 +7,7 @@ import pytest
 from support import person, radar_with, scene
 
 from twmhar_ros import msg
+from twmhar_ros.nodes.client import OccupantClient
 
 SLOW_INFERENCE = """
 import time
@@ -45,15 +46,15 @@ def test_nodes_may_start_in_any_order_die_stall_and_change_radar(system, results
             program, scenario=scenario, start_timeout_s=0, **parameters
         )
 
-    processes = {}
+    processes, client = {}, OccupantClient(system.node)
     for program in ("radar_driver", "rhacnet_inference", "heatmap_imaging"):
         start(program)
         system.wait(lambda program=program: program in system.node.get_node_names())
     statuses_until(system, results, "ok")
     for program in list(processes):
         processes[program].kill()
+        system.wait(lambda: client.latest.status == "no_data")
         start(program)
-        statuses_until(system, results, "warming_up")
         statuses_until(system, results, "ok")
 
     # The source stops and resumes, and so does a node that reads heatmaps.
