@@ -43,7 +43,7 @@ def falls() -> None:
 
 
 def operator() -> None:
-    for behind_m in (2, 4, 6, 8):
+    for behind_m in (4, 8, 12, 17):
         seen = 0
         for seed in range(8):
             script = [{"activity": "waving" if seed % 2 else "standing"}]
