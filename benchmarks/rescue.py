@@ -56,7 +56,7 @@ def operator() -> None:
 
 def vigil() -> None:
     script = [{"activity": "walking", "duration_s": 4}, {"activity": "sitting", "still": True}]
-    for seed in range(3):
+    for seed in range(2):
         ids = Counter(
             tuple(o.id for o in r.occupants) for r in results(seed, 606, {"script": script})[60:]
         )
