@@ -78,6 +78,11 @@ def test_evaluate_scores_scenes_and_recordings(recording, tmp_path):
         assert json.loads((tmp_path / "figures.json").read_text())["found"] > 0.8
 
 
+def test_the_installed_command_runs_on_several_workers():
+    command = ["twmhar", "evaluate", "--scenes", "2", "--workers", "2"]
+    assert "person_frames                240" in subprocess.check_output(command, text=True)
+
+
 def test_training_for_another_radar_learns_and_resumes_exactly_after_an_interruption(
     tmp_path, monkeypatch, capsys
 ):

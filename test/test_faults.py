@@ -130,7 +130,7 @@ def test_ctrl_c_at_any_moment_leaves_a_whole_result_or_none(recording, tmp_path)
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_stopping_a_command_leaves_none_of_its_workers(stop):
-    command = [*TWMHAR, "evaluate", "--workers", "2"]
+    command = [*TWMHAR, "evaluate", "--scenes", "20", "--workers", "2"]
     with psutil.Popen(command, start_new_session=True, stderr=subprocess.PIPE) as process:
         while len(workers := process.children()) < 3 and process.poll() is None:
             time.sleep(0.02)

@@ -105,15 +105,15 @@ def in_parallel(
     if min(workers, len(items)) <= 1:
         yield from map(work, items)
         return
-    # Ctrl-C is the parent's to handle.
-    pool = ProcessPoolExecutor(
-        workers,
-        multiprocessing.get_context("spawn"),
-        signal.signal,
-        (signal.SIGINT, signal.SIG_IGN),
-    )
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
     try:
-        yield from pool.map(work, items)
+        # Ctrl-C is the parent's to handle. Workers inherit this mask, so it holds as they start.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            outcomes = pool.map(work, items)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        yield from outcomes
     finally:
         for child in multiprocessing.active_children():
             child.terminate()
