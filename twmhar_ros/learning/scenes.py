@@ -11,34 +11,45 @@ from twmhar_ros.simulation.scenario import Hardware, Person, Room, Scenario, Spl
 from twmhar_ros.skeleton import ACTIVITIES
 
 RESTING = ("standing", "sitting", "lying")
+UPRIGHT = ("standing", "sitting", "waving")
+GRAFT_CHANCE = 0.4
 MOVING = ("walking", "crawling", "waving")
 # Standing, sitting and waving are the hard ones to tell apart, so training sees more of them.
 TRAINING_CHANCES = (0.24, 0.11, 0.25, 0.12, 0.08, 0.2)
 CHANGING_CHANCES = (0.23, 0, 0.23, 0.11, 0.08, 0.23, 0.12)
-HEAD_COUNT_CHANCES = (0.03, 0.1, 0.17, 0.27, 0.2, 0.14, 0.09)
-RESCUE_HEAD_COUNT_CHANCES = (0.2, 0.15, 0.25, 0.4)
-LONG_SCENE_SHARE = 0.1
-RESCUE_EVERY = 11
-CHANGING_EVERY = 7
+HEAD_COUNT_CHANCES = (0.02, 0.04, 0.09, 0.17, 0.22, 0.22, 0.17, 0.07)
+RESCUE_HEAD_COUNT_CHANCES = (0.15, 0.1, 0.15, 0.25, 0.2, 0.15)
+# A breath shows least in someone who lies.
+RESCUE_CHANCES = (0.25, 0.25, 0.5)
+# Short scenes hold the most people for their cost. A rescue scene is long and nearly still, to
+# teach what only breathing can show. Scenes take these kinds in turn.
+KINDS = (
+    *["short"] * 8,
+    "rescue",
+    "changing",
+    *["short"] * 9,
+    "rescue",
+    *["short"] * 3,
+    "long",
+    "rescue",
+)
 # Distinct streams of seeds, so that no scored scene was ever trained on.
 _TRAINING_STREAM, _STREAMS = 0, {"validation": 1, "test": 2, "train": 3}
 
 
 def training_scenario(radar: Radar, motion_folder: Path | None, seed: int, index: int) -> Scenario:
     rng = np.random.default_rng([_TRAINING_STREAM, index, seed])
-    # A rescue scene is long and holds few people, to teach what only breathing can show.
-    rescue = index % RESCUE_EVERY == RESCUE_EVERY - 1
-    long = rng.random() < LONG_SCENE_SHARE or rescue
-    duration_s = rng.uniform(10, 26) if long else rng.uniform(2.8, 6)
-    head_count = rng.choice(len(HEAD_COUNT_CHANCES), p=HEAD_COUNT_CHANCES)
-    head_count *= rng.random() > 0.08 * long
-    if rescue:
-        duration_s, head_count = rng.uniform(16, 28), rng.choice(4, p=RESCUE_HEAD_COUNT_CHANCES)
-    people = [_training_person(rng, motion_folder, duration_s, long) for _ in range(head_count)]
-    if index % CHANGING_EVERY == CHANGING_EVERY - 1:
+    kind = KINDS[index % len(KINDS)]
+    rescue = kind == "rescue"
+    chances = RESCUE_HEAD_COUNT_CHANCES if rescue else HEAD_COUNT_CHANCES
+    head_count = rng.choice(len(chances), p=chances)
+    if kind == "changing":
         # What people did before lingers in the slow filters, and must not be taken for the present.
         duration_s = rng.uniform(9, 16)
         people = [_changing_person(rng) for _ in range(rng.integers(2, 6))]
+    else:
+        duration_s = rng.uniform(*{"short": (2.8, 5.5), "long": (10, 26), "rescue": (19, 26)}[kind])
+        people = [_training_person(rng, motion_folder, duration_s, kind) for _ in range(head_count)]
     if rng.random() < (0.25 if rescue else 0.08):
         # Someone who was there for the background and has gone.
         people.append(Person(script=(_step(rng, RESTING),), in_background=True, leaves_s=0))
@@ -57,8 +68,7 @@ def training_scenario(radar: Radar, motion_folder: Path | None, seed: int, index
         people=tuple(people),
         room=Room(
             bounce=rng.uniform(0.3, 1.25),
-            fans=int(rng.random() < (0.25 if head_count else 0.6))
-            + 2 * (rescue and not head_count),
+            fans=int(rng.binomial(3, (0.3 if rescue else 0.1) if head_count else 0.7)),
             moved_furniture=int(rng.random() < 0.06),
             **room,
         ),
@@ -90,11 +100,12 @@ def _changing_person(rng: np.random.Generator) -> Person:
 
 
 def _training_person(
-    rng: np.random.Generator, motion_folder: Path | None, duration_s: float, long: bool
+    rng: np.random.Generator, motion_folder: Path | None, duration_s: float, kind: str
 ) -> Person:
-    folder = motion_folder if rng.random() < 0.6 else None
-    kind = rng.random()
-    if kind < (0.25 if long else 0.04):
+    folder, long = motion_folder if rng.random() < 0.72 else None, kind != "short"
+    changing, resting = {"short": (0.04, 0.14), "long": (0.25, 0.5), "rescue": (0.05, 0.85)}[kind]
+    draw = rng.random()
+    if draw < changing:
         script = []
         for _ in range(4):
             activity = rng.choice([*ACTIVITIES, "walking", "falling"])
@@ -102,12 +113,16 @@ def _training_person(
             seconds = rng.uniform(0.5, max(1, duration_s / 2))
             script.append(Step(activity=activity, duration_s=seconds, still=still))
         person = Person(script=tuple(script))
-    elif kind < (0.78 if long else 0.18):
-        person = Person(script=(_step(rng, RESTING, still=True),), motion_folder=folder)
+    elif draw < resting:
+        step = Step(activity=rng.choice(RESTING, p=RESCUE_CHANCES if long else None), still=True)
+        person = Person(script=(step,), motion_folder=folder)
     else:
         step = Step(activity=rng.choice(ACTIVITIES, p=TRAINING_CHANCES))
         person = Person(script=(step,), motion_folder=folder)
     changes: dict[str, Any] = {"in_background": rng.random() < 0.04}
+    activity = person.script[0].activity
+    if person.motion_folder and activity in UPRIGHT and rng.random() < GRAFT_CHANCE:
+        changes["gestures"] = activity if activity == "waving" else str(rng.choice(UPRIGHT[:2]))
     if rng.random() < (0.15 if long else 0.03):
         changes[str(rng.choice(["enters_s", "leaves_s"], p=[0.3, 0.7]))] = (
             rng.uniform(0.1, 0.8) * duration_s

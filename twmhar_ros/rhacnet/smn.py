@@ -59,7 +59,7 @@ class SpatialMultiScaleNetwork(nn.Module):
 
     def forward(self, top: Tensor, side: Tensor) -> list[Tensor]:
         """From padded views to features at each scale, `[frames, width, x, y then z]`."""
-        maps = functional.relu(torch.cat([self.top_stem(top), self.side_stem(side)], dim=3))
+        maps = torch.cat([self.top_stem(top).relu(), self.side_stem(side).relu()], dim=3)
         scales = []
         for stage, output in zip(self.stages, self.outputs, strict=True):
             maps = stage(maps)

@@ -39,6 +39,12 @@ def rotation(axis: int, angle: np.ndarray) -> np.ndarray:
     return matrices
 
 
+def leftward(joints_m: np.ndarray) -> complex:
+    """The direction on the floor from a body's right side to its left."""
+    left_m = joints_m[[sk.LEFT_HIP, sk.LEFT_SHOULDER]] - joints_m[[sk.RIGHT_HIP, sk.RIGHT_SHOULDER]]
+    return complex(*left_m[:, :2].sum(axis=0))
+
+
 def joints_from_directions(directions: np.ndarray, lengths_m: np.ndarray) -> np.ndarray:
     """Joints `[n, 17, 3]` about the pelvis, from the direction of the bone that ends at each."""
     joints = np.zeros_like(directions)

@@ -154,15 +154,10 @@ def _travel(
         yield clip
         last_m, joints_m = clip.joints_m[-1], restyle(own[rng.integers(len(own))])
         joints_m[..., :2] -= joints_m[0, sk.PELVIS, :2].copy()
-        turn = np.angle(_facing(last_m) / _facing(joints_m[0]))
+        turn = np.angle(body.leftward(last_m) / body.leftward(joints_m[0]))
         joints_m = joints_m @ body.rotation(2, np.array([turn]))[0].T
         fade = 0.5 + 0.5 * np.cos(np.linspace(0, np.pi, BLEND_SAMPLES))
         joints_m[:BLEND_SAMPLES] += fade[:, None, None] * (last_m - joints_m[0])
-
-
-def _facing(joints_m: np.ndarray) -> complex:
-    left_m = joints_m[[sk.LEFT_HIP, sk.LEFT_SHOULDER]] - joints_m[[sk.RIGHT_HIP, sk.RIGHT_SHOULDER]]
-    return complex(*left_m[:, :2].sum(axis=0))
 
 
 def _as_clip(joints_m: np.ndarray, activity: int, travels: bool) -> Clip:

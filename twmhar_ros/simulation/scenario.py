@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from twmhar_ros.radar.description import Coordinate, Interval, Point, Radar
+from twmhar_ros.radar.description import MAX_PERMITTIVITY, Coordinate, Interval, Point, Radar
 from twmhar_ros.settings import Settings
 
 DEMO_SCENARIO = Path(__file__).parents[1] / "data" / "demo.yaml"
@@ -49,6 +49,8 @@ class Person(Settings):
     scattering: Literal["points", "ellipsoids", "flashing", "surface"] | None = None
     motion_folder: Path | None = None
     split: Split = "train"
+    # Takes only the trunk and arms from `motion_folder`, captured at this activity.
+    gestures: Literal["standing", "sitting", "waving"] | None = None
     enters_s: float = Field(0, ge=0)
     leaves_s: float | None = Field(None, ge=0)
     in_background: bool = False
@@ -57,6 +59,8 @@ class Person(Settings):
     def _captured_motion_is_one_activity(self) -> Self:
         if self.motion_folder and len(self.script) > 1:
             raise ValueError("script: a person with a motion_folder has at most one step")
+        if self.gestures and not (self.motion_folder and self.script):
+            raise ValueError("gestures: needs a motion_folder, and a script for the legs")
         return self
 
 
@@ -74,7 +78,7 @@ class TrueWall(Settings):
     """The wall as it is, which may differ from the one stated in the radar's description."""
 
     thickness_m: float | None = Field(None, gt=0, le=3)
-    permittivity: float | None = Field(None, ge=1, le=40)
+    permittivity: float | None = Field(None, ge=1, le=MAX_PERMITTIVITY)
     loss_db: float | None = Field(None, ge=0, le=200)  # there and back, at the centre frequency
     mismatch: float = Field(0.15, ge=0, le=0.9)  # how far drawn values stray from the stated ones
 

@@ -12,6 +12,7 @@ from twmhar_ros.mocap.interpolation import People, Skeleton
 from twmhar_ros.simulation.body import draw_bone_lengths_m
 from twmhar_ros.simulation.crowd import Actor, Crowd
 from twmhar_ros.simulation.draws import stated_or
+from twmhar_ros.simulation.grafts import grafted_clips
 from twmhar_ros.simulation.library import captured_clips
 from twmhar_ros.simulation.procedural import procedural_clips
 from twmhar_ros.simulation.receiver import Receiver
@@ -135,11 +136,12 @@ class Simulator:
             self._bodies.append(BodyScattering(rng, person, height_m))
         heading_rad = math.radians(stated_or(person.heading_deg, rng.uniform(0, 360)))
         motion_rng, steering_rng = rng.spawn(2)
-        if person.motion_folder:
+        clips = procedural_clips(motion_rng, person.script, lengths_m)
+        if folder := person.motion_folder:
             step = person.script[0] if person.script else Step(activity=rng.choice(sk.ACTIVITIES))
-            clips = captured_clips(motion_rng, person.motion_folder, person.split, step, lengths_m)
-        else:
-            clips = procedural_clips(motion_rng, person.script, lengths_m)
+            step = Step(activity=person.gestures, still=step.still) if person.gestures else step
+            captured = captured_clips(motion_rng, folder, person.split, step, lengths_m)
+            clips = grafted_clips(clips, next(captured)) if person.gestures else captured
         position = complex(*person.position_m) if person.position_m else self._free_place(rng)
         self._actors.append(Actor(steering_rng, clips, self.room.floor, position, heading_rad))
 
