@@ -50,6 +50,7 @@ def build_parser() -> argparse.ArgumentParser:
             "score weights on simulated scenes, or on recordings with truth",
             _evaluate,
         ),
+        ("experiment", "experiment", "repeat one of the paper's experiments, or ours", _experiment),
         ("export", "export", "write the streaming network as ONNX", _export),
         ("bench", "bench", "time this machine, and print a table in Markdown", _bench),
     ):
@@ -292,6 +293,22 @@ def _train(command: argparse.ArgumentParser) -> None:
     )
     command.add_argument("--seed", type=count, default=1)
     command.add_argument("--device", help="default: cuda where there is one")
+    _workers(command)
+
+
+def _experiment(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "name", choices=("baselines", "ablations", "windows", "queries", "costs", "overfit")
+    )
+    command.add_argument(
+        "--output", type=Path, metavar="DIR", help="keeps the scenes and runs, for all to share"
+    )
+    _motion(command)
+    command.add_argument("--scenes", type=count, default=2000, help="default: %(default)s")
+    command.add_argument(
+        "--steps", type=count, default=3000, help="of each run; default: %(default)s"
+    )
+    command.add_argument("--device", help="to train on; default: cuda where there is one")
     _workers(command)
 
 

@@ -3,6 +3,7 @@
 import importlib
 from argparse import Namespace
 
+from twmhar_ros.cli.common import print_table
 from twmhar_ros.errors import InputError
 
 SOAK_S, LISTEN_S = 24 * 3600, 60
@@ -19,7 +20,4 @@ def run(arguments: Namespace) -> None:
         raise InputError(
             f"{error}; the peers come with `pip install 'twmhar_ros[bench]'`, and topics needs ROS"
         ) from error
-    for index, row in enumerate(rows):
-        print(f"| {' | '.join(row)} |", flush=True)
-        if not index:
-            print("|---" * len(row) + "|")
+    print_table(rows)

@@ -1,7 +1,9 @@
 """What several commands share."""
 
 import dataclasses
+import json
 import multiprocessing
+import shutil
 import signal
 import time
 from argparse import Namespace
@@ -11,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from twmhar_ros.errors import InputError
+from twmhar_ros.files import atomically
 from twmhar_ros.radar.description import Radar
 from twmhar_ros.radar.frames import Frame
 from twmhar_ros.radar.recording import Recording, open_recording
@@ -71,6 +74,30 @@ def without_background(frame: Frame, arguments: Namespace) -> Frame:
 def refuse_existing(path: Path) -> None:
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise InputError(f"{path} exists already; remove it or choose another --output")
+
+
+def claim_folder(folder: Path, run_settings: dict) -> None:
+    """A folder belongs to one run. It is resumed only with the same settings."""
+    path = folder / "run.json"
+    if not path.exists():
+        refuse_existing(folder)
+        with atomically(path) as partial:
+            partial.write_text(json.dumps(run_settings))
+    earlier = json.loads(path.read_text())
+    if changed := [key for key in run_settings if run_settings[key] != earlier.get(key)]:
+        raise InputError(
+            f"{folder} holds a run with another {', '.join(changed)}; choose another --output"
+        )
+    for leftover in list((folder / "data").rglob(".partial-*")):
+        shutil.rmtree(leftover, ignore_errors=True)
+
+
+def print_table(rows: Iterable[Sequence[str]]) -> None:
+    """In Markdown, each row as it comes. The first is the heading."""
+    for index, row in enumerate(rows):
+        print(f"| {' | '.join(row)} |", flush=True)
+        if not index:
+            print("|---" * len(row) + "|")
 
 
 def with_progress(

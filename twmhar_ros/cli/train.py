@@ -1,15 +1,17 @@
 """`twmhar train`."""
 
 import functools
-import json
 import math
-import shutil
 from argparse import Namespace
 from pathlib import Path
 
-from twmhar_ros.cli.common import in_parallel, refuse_existing, stated_radar, with_progress
+from twmhar_ros.cli.common import (
+    claim_folder,
+    in_parallel,
+    stated_radar,
+    with_progress,
+)
 from twmhar_ros.errors import InputError
-from twmhar_ros.files import atomically
 from twmhar_ros.imaging.grid import Grid
 from twmhar_ros.learning.shards import INFO_FILE, DataSetInfo, open_shards
 from twmhar_ros.radar.description import Radar
@@ -41,6 +43,8 @@ def run(arguments: Namespace) -> None:
             raise InputError(f"{folder}: is of another radar: {why}")
         if each.stride_frames != architecture.stride_frames:
             raise InputError(f"{folder}: was built for another --size of network")
+        if each.maps != simulated.maps:
+            raise InputError(f"{folder}: holds other maps than {simulated.maps}")
     sources = [*recorded.values(), *[simulated] * bool(arguments.scenes)]
     activities = tuple(dict.fromkeys(name for each in sources for name in each.activities))
     card = Card(
@@ -84,6 +88,7 @@ def _train(
 ) -> None:
     import torch
 
+    from twmhar_ros.learning.batches import BatchSampler
     from twmhar_ros.learning.team import joined
     from twmhar_ros.learning.training import Plan, Trainer
     from twmhar_ros.rhacnet.checkpoints import starting_network
@@ -94,7 +99,7 @@ def _train(
     )
     with joined(arguments.device) as (team, device):
         if team.leads:
-            _claim(arguments.output, card.model_dump(mode="json") | {"seed": arguments.seed})
+            claim_folder(arguments.output, card.model_dump(mode="json") | {"seed": arguments.seed})
         team.wait()
         workers = max(1, arguments.workers // team.size)
         _simulate(arguments, simulated, slice(team.rank, None, team.size), workers)
@@ -114,7 +119,8 @@ def _train(
         network = starting_network(card, start, arguments.seed)
         trainer = Trainer(arguments.output, network, card, plan, team)
         info = simulated.model_copy(update={"activities": card.activities})
-        steps = trainer.run(info, shards, validation)
+        held_out = BatchSampler(info, validation, card.architecture, False) if validation else None
+        steps = trainer.run(BatchSampler(info, shards, card.architecture), held_out)
         for _ in (
             with_progress(steps, "training", plan.steps, trainer.step, _note)
             if team.leads
@@ -127,22 +133,6 @@ def _train(
 
 def _note(losses: dict[str, float]) -> str:
     return f"activity loss {losses['activity']:.2f}, joint loss {losses['joints']:.2f}"
-
-
-def _claim(folder: Path, run_settings: dict) -> None:
-    """A folder belongs to one run. Only the step count and the rate may change on resuming."""
-    path = folder / "run.json"
-    if not path.exists():
-        refuse_existing(folder)
-        with atomically(path) as partial:
-            partial.write_text(json.dumps(run_settings))
-    earlier = json.loads(path.read_text())
-    if changed := [key for key in run_settings if run_settings[key] != earlier.get(key)]:
-        raise InputError(
-            f"{folder} holds a run with another {', '.join(changed)}; choose another --output"
-        )
-    for leftover in (folder / "data").glob(".partial-*"):
-        shutil.rmtree(leftover)
 
 
 def _simulate(arguments: Namespace, info: DataSetInfo, share: slice, workers: int) -> None:

@@ -1,5 +1,6 @@
 """Draws augmented training batches from shards."""
 
+import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -7,18 +8,16 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from twmhar_ros.imaging.heatmaps import HORIZONTAL_MAPS, VERTICAL_MAPS
 from twmhar_ros.learning.shards import DataSetInfo, Shard, byte_scale
+from twmhar_ros.rhacnet.architecture import Architecture
 from twmhar_ros.rhacnet.network import sliding_windows
 from twmhar_ros.skeleton import mirrored
 
 # One set of weights serves with and without a background, so it is often hidden.
 HIDDEN_BACKGROUND_CHANCE = 0.42
 MAX_SHIFT_CELLS = 3
-_STATIC = [
-    [i for i, name in enumerate(names) if name.startswith("static")]
-    for names in (HORIZONTAL_MAPS, VERTICAL_MAPS)
-]
+MIN_RUN_FRAMES = 5
+Run = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 class Batch(NamedTuple):
@@ -34,19 +33,35 @@ class BatchSampler:
     """A batch is several runs of frames in a row. SMN sees each frame once, and each has a loss."""
 
     def __init__(
-        self, info: DataSetInfo, shards: Sequence[Shard], taps: int, augments: bool = True
+        self,
+        info: DataSetInfo,
+        shards: Sequence[Shard],
+        architecture: Architecture,
+        augments: bool = True,
     ) -> None:
-        self._info, self._shards, self._taps, self._augments = info, shards, taps, augments
-        frames = np.array([shard.frames for shard in shards])
-        self._chances = frames / frames.sum()
+        self._info, self._shards, self._augments = info, shards, augments
+        self._taps, self._every = (
+            architecture.taps,
+            architecture.stride_frames // info.stride_frames,
+        )
+        self.run_frames = max(architecture.taps + 1, MIN_RUN_FRAMES)
+        self._scenes = np.array([
+            (index, *bounds)
+            for index, shard in enumerate(shards)
+            for bounds in itertools.pairwise(shard.scene_bounds)
+        ])  # fmt: skip
+        # A long scene holds more than a short one, but far from in proportion.
+        self._chances = np.cumsum(np.sqrt(self._scenes[:, 2] - self._scenes[:, 1]))
         self._scales = [
-            tuple(map(torch.from_numpy, byte_scale(names, info.grid)))
-            for names in (HORIZONTAL_MAPS, VERTICAL_MAPS)
+            tuple(map(torch.from_numpy, byte_scale(names, info.grid))) for names in info.maps
         ]
+        self._static = [[name.startswith("static") for name in names] for names in info.maps]
 
     def draw(self, seeds: Sequence[Sequence[int]]) -> Batch:
         """One run for each seed."""
-        runs = [self._draw_run(np.random.default_rng(seed)) for seed in seeds]
+        return self.batch([self._draw_run(np.random.default_rng(seed)) for seed in seeds])
+
+    def batch(self, runs: Sequence[Run]) -> Batch:
         *views, labels = map(np.concatenate, zip(*runs, strict=True))
         horizontal, vertical = (
             torch.addcmul(low, torch.from_numpy(view).float(), step)
@@ -64,14 +79,14 @@ class BatchSampler:
             torch.from_numpy(labels["activities"][:, :people].astype(np.int64)),
         )
 
-    def _draw_run(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        shard, grid = self._shards[rng.choice(len(self._shards), p=self._chances)], self._info.grid
+    def _draw_run(self, rng: np.random.Generator) -> Run:
+        scene = np.searchsorted(self._chances, rng.uniform(0, self._chances[-1]))
+        index, start, end = self._scenes[scene]
+        shard, grid = self._shards[index], self._info.grid
         # A run that would cross a scene's end is moved back, which favours settled filters.
-        first = int(rng.integers(shard.frames))
-        scene = np.searchsorted(shard.scene_bounds, first, side="right")
-        start, end = shard.scene_bounds[scene - 1 : scene + 1]
-        first = max(start, min(first, end - self._taps - 1))
-        horizontal, vertical, labels = shard.read(slice(first, min(first + self._taps + 1, end)))
+        span = self._every * (self.run_frames - 1) + 1
+        first = max(start, min(rng.integers(start, end), end - span))
+        horizontal, vertical, labels = shard.read(slice(first, min(first + span, end), self._every))
         classes = np.array([*map(self._info.activities.index, shard.info.activities), -1])
         labels["activities"] = classes[labels["activities"]]
         if not self._augments:
@@ -85,5 +100,6 @@ class BatchSampler:
             horizontal = horizontal[..., ::-1]
             labels["keypoints_m"] = mirrored(labels["keypoints_m"])
         if rng.random() < HIDDEN_BACKGROUND_CHANCE:
-            horizontal[:, _STATIC[0]] = vertical[:, _STATIC[1]] = labels["has_background"] = 0
+            horizontal[:, self._static[0]] = vertical[:, self._static[1]] = 0
+            labels["has_background"] = False
         return horizontal, vertical, labels

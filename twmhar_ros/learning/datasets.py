@@ -34,7 +34,7 @@ def write_session(folder: Path, info: DataSetInfo, numbered: tuple[int, Session]
         part = itertools.chain([first], itertools.islice(examples, SHARD_EXAMPLES - 1))
         runs = itertools.groupby(part, key=lambda pair: pair[0])
         scenes = ((example for _, example in run) for _, run in runs)
-        write_shard(folder / str(session.split) / f"{number:05d}-{shard:05d}", info.grid, scenes)
+        write_shard(folder / str(session.split) / f"{number:05d}-{shard:05d}", info, scenes)
     return tally
 
 

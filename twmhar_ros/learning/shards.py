@@ -36,6 +36,7 @@ class DataSetInfo(Settings):
     stride_frames: int
     origin: str
     mirrors: bool = False  # a scene's mirror image is as likely as the scene
+    maps: tuple[tuple[str, ...], tuple[str, ...]] = HORIZONTAL_MAPS, VERTICAL_MAPS
 
 
 @dataclass(frozen=True)
@@ -49,20 +50,19 @@ def byte_scale(names: Sequence[str], grid: Grid) -> tuple[np.ndarray, np.ndarray
     """Each map's value at byte 0, and its step, shaped `[maps, 1, 1]`."""
     spans = {"doppler": (-1, 1), "breathing_quality": (0, 1), "breathing_rate_bpm": (0, 51)}
     heights_m = min(0, grid.area.z_m[0]), max(grid.area.z_m[1], grid.size_m[2])
-    low, high = np.array(
-        [
-            spans.get(name, heights_m if name.endswith("_m") else (FLOOR_DB, CEILING_DB))
-            for name in names
-        ],
-        np.float32,
-    ).T[..., None, None]
+    units = {"m": heights_m, "turns": (0, 1)}
+    limits = [
+        spans.get(name) or units.get(name.rpartition("_")[2], (FLOOR_DB, CEILING_DB))
+        for name in names
+    ]
+    low, high = np.array(limits, np.float32).reshape(-1, 2).T[..., None, None]
     return low, (high - low) / 255
 
 
-def write_shard(folder: Path, grid: Grid, scenes: Iterable[Iterable[Example]]) -> None:
+def write_shard(folder: Path, info: DataSetInfo, scenes: Iterable[Iterable[Example]]) -> None:
     scales = {
-        "horizontal": byte_scale(HORIZONTAL_MAPS, grid),
-        "vertical": byte_scale(VERTICAL_MAPS, grid),
+        view: byte_scale(names, info.grid)
+        for view, names in zip(("horizontal", "vertical"), info.maps, strict=True)
     }
     views: dict[str, list[np.ndarray]] = {view: [] for view in scales}
     labels = []

@@ -31,20 +31,20 @@ def simulate_shard(
     shard: int,
 ) -> None:
     scenes = range(scene_count)[shard * SCENES_PER_SHARD : (shard + 1) * SCENES_PER_SHARD]
-    imager = _imager(info.radar, info.grid)
+    imager = quick_imager(info.radar, info.grid)
     scenarios = (training_scenario(imager.radar, motion_folder, seed, i) for i in scenes)
     examples = (_examples(imager, info.stride_frames, scenario) for scenario in scenarios)
-    write_shard(shard_path(folder, shard), info.grid, examples)
+    write_shard(shard_path(folder, shard), info, examples)
 
 
-@functools.lru_cache(maxsize=1)
-def _imager(radar: Radar, grid: Grid) -> Imager:
+@functools.lru_cache(maxsize=2)
+def quick_imager(radar: Radar, grid: Grid, method: str = "backprojection") -> Imager:
     """Drops the samples that only reach far past the room, since they change no heatmap."""
     sweep = radar.sweep
     share = REACH_MARGIN * radar.area.x_m[1] / sweep.max_range_m
     samples = min(sweep.samples, 16 * math.ceil(share * sweep.samples / 16))
     shorter = radar.model_copy(update={"sweep": sweep.model_copy(update={"samples": samples})})
-    return Imager(shorter, grid=grid)
+    return Imager(shorter, method, grid)
 
 
 def _examples(imager: Imager, stride: int, scenario: Scenario) -> Iterator[Example]:

@@ -33,10 +33,14 @@ class Team:
         return (total / self.size).tolist()
 
 
+def default_device() -> str:
+    return "cuda" if torch.cuda.is_available() else "cpu"
+
+
 @contextlib.contextmanager
 def joined(device: str | None) -> Iterator[tuple[Team, str]]:
     """This process's place in the team, and its device."""
-    device = device or ("cuda" if torch.cuda.is_available() else "cpu")
+    device = device or default_device()
     if int(os.environ.get("WORLD_SIZE", "1")) == 1:
         yield Team(), device
         return

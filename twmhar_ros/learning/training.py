@@ -4,7 +4,7 @@ import contextlib
 import io
 import json
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,7 +18,6 @@ from twmhar_ros.errors import InputError
 from twmhar_ros.files import atomically
 from twmhar_ros.learning.batches import Batch, BatchSampler
 from twmhar_ros.learning.optimiser import Optimiser
-from twmhar_ros.learning.shards import DataSetInfo, Shard
 from twmhar_ros.learning.team import Team
 from twmhar_ros.rhacnet.checkpoints import weights_from
 from twmhar_ros.rhacnet.loss import losses, total_loss
@@ -39,9 +38,11 @@ class Plan:
 
 
 class Trainer:
-    """Keeps `checkpoint.pt`, `weights.npz`, `losses.jsonl` and `tensorboard/` in `folder`."""
+    """Keeps `checkpoint.pt`, `losses.jsonl`, `tensorboard/` and, given a card, `weights.npz`."""
 
-    def __init__(self, folder: Path, network: RHACNet, card: Card, plan: Plan, team: Team) -> None:
+    def __init__(
+        self, folder: Path, network: RHACNet, card: Card | None, plan: Plan, team: Team
+    ) -> None:
         self._folder, self._card, self._plan, self._team = folder, card, plan, team
         try:
             self._network = network.to(plan.device).train()
@@ -56,13 +57,11 @@ class Trainer:
             self.step = state["step"]
 
     def run(
-        self, info: DataSetInfo, shards: Sequence[Shard], validation: Sequence[Shard] = ()
+        self, sampler: BatchSampler, held_out: BatchSampler | None = None
     ) -> Iterator[dict[str, float]]:
         """Yields each step's losses."""
-        plan, team, taps = self._plan, self._team, self._network.architecture.taps
-        runs = range(max(team.size, plan.batch_frames // (taps + 1)))
-        sampler = BatchSampler(info, shards, taps)
-        held_out = BatchSampler(info, validation, taps, augments=False) if validation else None
+        plan, team = self._plan, self._team
+        runs = range(max(team.size, plan.batch_frames // sampler.run_frames))
         model = DistributedDataParallel(self._network) if team.size > 1 else self._network
         saved_s, recent = time.monotonic(), []
         while self.step < plan.steps:
@@ -102,9 +101,10 @@ class Trainer:
         return _mean([{name: value.item() for name, value in each.items()} for each in each_terms])
 
     def _save(self) -> None:
-        steps = self._card.training_steps + self.step
-        card = self._card.model_copy(update={"training_steps": steps})
-        weights_from(self._network, card).save(self._folder / "weights.npz")
+        if self._card:
+            steps = self._card.training_steps + self.step
+            card = self._card.model_copy(update={"training_steps": steps})
+            weights_from(self._network, card).save(self._folder / "weights.npz")
         state = {
             "network": self._network.state_dict(),
             "optimiser": self._optimiser.state_dict(),

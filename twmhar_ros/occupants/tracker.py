@@ -85,7 +85,7 @@ class Tracker:
         """Returns the people to report, by id."""
         for candidate in self._candidates:
             candidate.track.predict(step_s, candidate.activity.travelling)
-        detections = _merge_twins(detections)
+        detections = merge_twins(detections)
         matches = self._associate(detections)
         for index, candidate in enumerate(self._candidates):
             candidate.update(detections[matches[index]] if index in matches else None, step_s)
@@ -138,7 +138,7 @@ def _affinity(candidate: Candidate, detection: Detection) -> float:
     return (0.1 + candidate.belief + candidate.reported) * detection.probability / (1 + cost / 8)
 
 
-def _merge_twins(detections: list[Detection]) -> list[Detection]:
+def merge_twins(detections: list[Detection]) -> list[Detection]:
     """Two queries that share one person also share the probability of that person."""
     merged: list[Detection] = []
     for detection in sorted(detections, key=lambda each: -each.probability):

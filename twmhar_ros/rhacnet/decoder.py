@@ -106,7 +106,7 @@ class Decoder(nn.Module):
     def __init__(self, architecture: Architecture, floor: FloorMap, activities: int) -> None:
         super().__init__()
         features, width = architecture.feature_width, architecture.decoder_width
-        self.floor, self._queries = floor, architecture.queries
+        self.floor, self.queries = floor, architecture.queries
         self._head_sizes = [3 * len(JOINTS), activities + 1, 2]
         self.peak_inputs = nn.ModuleList(
             nn.Conv2d(features, PEAK_WIDTH, 1) for _ in architecture.stages
@@ -144,7 +144,7 @@ class Decoder(nn.Module):
         peaks = self.peak_output(functional.relu(hidden)).float()
         is_shoulder = peaks < functional.max_pool2d(peaks.detach(), 3, 1, 1)
         ranking = (peaks.detach() - SHOULDER_PENALTY * is_shoulder).flatten(1)
-        strength, cells = ranking.topk(self._queries, dim=1)
+        strength, cells = ranking.topk(self.queries, dim=1)
         places_m = self.floor.cell_centres_m(*peaks.shape[2:]).flatten(0, 1)[cells]
         scales = [maps.float() for maps in scales]
         patches = [

@@ -5,6 +5,7 @@ import math
 from typing import Protocol
 
 import numpy as np
+from scipy.special import softmax
 
 from twmhar_ros.imaging.heatmaps import Heatmaps
 from twmhar_ros.occupants.detections import Detection
@@ -82,20 +83,32 @@ class StreamingDetector:
             else heatmaps
         )
         keypoints_m = (mirrored(keypoints_m) if flips else keypoints_m).astype(float)
-        logits = logits.astype(float)
-        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        someone = 1 - odds[:, -1] / odds.sum(axis=1)
-        someone = self._vitals.corroborate(someone, keypoints_m[:, PELVIS, :2], heatmaps)
-        sigma_m = np.full((len(logits), 3), HEIGHT_SIGMA_M)
-        sigma_m[:, :2] = math.sqrt(2) * np.exp(log_error_m.clip(-4, 1))
-        return [
-            Detection(
-                float(someone[i]),
-                keypoints_m[i, PELVIS],
-                sigma_m[i],
-                odds[i, :-1] / odds[i, :-1].sum(),
-                keypoints_m[i],
-                features[i],
-            )
-            for i in np.flatnonzero(someone > MIN_PROBABILITY)
-        ]
+        someone = self._vitals.corroborate(presence(logits), keypoints_m[:, PELVIS, :2], heatmaps)
+        return detections_from(someone, keypoints_m, logits, log_error_m, features)
+
+
+def presence(logits: np.ndarray) -> np.ndarray:
+    return 1 - softmax(logits.astype(float), axis=1)[:, -1]
+
+
+def detections_from(
+    someone: np.ndarray,
+    keypoints_m: np.ndarray,
+    logits: np.ndarray,
+    log_error_m: np.ndarray,
+    features: np.ndarray,
+) -> list[Detection]:
+    activities = softmax(logits[:, :-1].astype(float), axis=1)
+    sigma_m = np.full((len(logits), 3), HEIGHT_SIGMA_M)
+    sigma_m[:, :2] = math.sqrt(2) * np.exp(log_error_m.clip(-4, 1))
+    return [
+        Detection(
+            float(someone[i]),
+            keypoints_m[i, PELVIS],
+            sigma_m[i],
+            activities[i],
+            keypoints_m[i],
+            features[i],
+        )
+        for i in np.flatnonzero(someone > MIN_PROBABILITY)
+    ]

@@ -1,0 +1,44 @@
+"""`twmhar experiment`."""
+
+from argparse import Namespace
+
+from twmhar_ros.cli.common import claim_folder, in_parallel, print_table, with_progress
+from twmhar_ros.errors import InputError
+
+BATCH_FRAMES = 40
+
+
+def run(arguments: Namespace) -> None:
+    if arguments.name == "costs":
+        from twmhar_ros.experiments.costs import rows
+
+        print_table(rows())
+        return
+    if not arguments.output:
+        raise InputError(f"{arguments.name} needs --output, a folder for its scenes and runs")
+    if arguments.motion:
+        from twmhar_ros.simulation.library import load_segments
+
+        load_segments(arguments.motion)
+    motion = arguments.motion and arguments.motion.resolve().name
+    claim_folder(
+        arguments.output, {"scenes": arguments.scenes, "steps": arguments.steps, "motion": motion}
+    )
+
+    import torch
+
+    from twmhar_ros.experiments import tables
+    from twmhar_ros.experiments.study import Study
+    from twmhar_ros.learning.team import default_device
+    from twmhar_ros.learning.training import Plan
+
+    plan = Plan(
+        arguments.steps, device=arguments.device or default_device(), batch_frames=BATCH_FRAMES
+    )
+    study = Study(arguments.output, arguments.motion, arguments.scenes, plan, with_progress)
+    missing = [] if arguments.name == "overfit" else study.missing_shards()
+    done = in_parallel(study.simulate, missing, arguments.workers)
+    for _ in with_progress(done, "simulating", len(missing)):
+        pass
+    torch.set_num_threads(arguments.workers)
+    print_table(getattr(tables, arguments.name)(study))

@@ -1,0 +1,1 @@
+"""The paper's experiments and our ablations, as `twmhar experiment` runs them."""

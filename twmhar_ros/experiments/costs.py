@@ -1,0 +1,56 @@
+"""Parameters, FLOPs and time of SMN, TAN and the whole network, on one whole window."""
+
+from collections.abc import Callable
+
+import torch
+from torch.utils.flop_counter import FlopCounterMode
+
+from twmhar_ros.bench import Rows
+from twmhar_ros.bench.timing import mean_ms
+from twmhar_ros.experiments.inputs import HEATMAPS
+from twmhar_ros.rhacnet.architecture import SIZES
+from twmhar_ros.rhacnet.network import RHACNet, sliding_windows
+
+# Millions of parameters, GFLOPs and milliseconds, on hardware that the paper does not name.
+PAPER = {
+    "SMN": ("25.56", "8.20", "30"),
+    "TAN": ("6.8", "30.43", "10"),
+    "Whole": ("38.32", "91.07", "130"),
+}
+
+
+def rows() -> Rows:
+    yield "Part", "Network", "Parameters, millions", "GFLOPs", "Time, ms"
+    measured = {size: _costs(size) for size in ("paper", "edge")}
+    for part, stated in PAPER.items():
+        yield part, "In the paper", *stated
+        for size, costs in measured.items():
+            yield part, f"`{size}`", *costs[part]
+
+
+@torch.no_grad()
+def _costs(size: str) -> dict[str, tuple[str, ...]]:
+    architecture, (x, y, z) = SIZES[size], HEATMAPS.grid.cells
+    network, taps = (
+        RHACNet(architecture, HEATMAPS.grid, len(HEATMAPS.activities)),
+        architecture.taps,
+    )
+    network.eval().requires_grad_(False)
+    top_maps, side_maps = map(len, HEATMAPS.maps)
+    maps = torch.rand(taps, top_maps, x, y), torch.rand(taps, side_maps, x, z), torch.ones(taps, 2)
+    window = sliding_windows(torch.zeros(taps), taps)[-1:]
+    views = [network.smn.pad(view) for view in network.inputs(*maps)]
+    scales, tan = network.smn(*views), network.tan
+    parts: dict[str, tuple[torch.nn.Module, Callable[[], object]]] = {
+        "SMN": (network.smn, lambda: network.smn(*views)),
+        "TAN": (tan, lambda: tan([each[-1:] for each in scales], tan.weigh(scales), window)),
+        "Whole": (network, lambda: network(*maps, window)),
+    }
+    costs: dict[str, tuple[str, ...]] = {}
+    for part, (module, work) in parts.items():
+        with FlopCounterMode(display=False) as counter:
+            work()
+        millions = sum(each.numel() for each in module.parameters()) / 1e6
+        gflops = counter.get_total_flops() / 1e9
+        costs[part] = f"{millions:.2f}", f"{gflops:.2f}", f"{mean_ms(work, 1):.1f}"
+    return costs
