@@ -11,20 +11,19 @@ import subprocess
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import rclpy
 from ament_index_python import get_package_prefix
 from diagnostic_msgs.msg import DiagnosticArray
-from rclpy.node import Node
 from rclpy.serialization import serialize_message
 from sensor_msgs.msg import Image
 from visualization_msgs.msg import MarkerArray
 
 from twmhar_ros import msg
 from twmhar_ros.nodes.client import OccupantClient
+from twmhar_ros.nodes.stopwatch import spin
 from twmhar_ros.radar.frames import seconds
 
 ADDRESSES = {"processing": "192.0.2.1", "driver": "192.0.2.2", "robot": "192.0.2.3"}
@@ -54,13 +53,6 @@ def drop(percent: int) -> None:
     )
     rules = f"flush ruleset\ntable ip link {{\n{chains}}}\n"
     subprocess.run(["nft", "-f", "-"], input=rules, text=True, check=True)
-
-
-def spin(node: Node, limit_s: float, until: Callable[[], bool] = bool) -> float:
-    start_s = time.monotonic()
-    while time.monotonic() < start_s + limit_s and not until():
-        rclpy.spin_once(node, timeout_sec=0.02)
-    return time.monotonic() - start_s
 
 
 def bandwidth() -> None:

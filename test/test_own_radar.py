@@ -186,6 +186,13 @@ def test_labelled_walkers_give_the_channel_errors_and_the_walls_delay(tmp_path, 
     assert 0.24 * (found.wall.permittivity**0.5 - 1) == pytest.approx(0.5 * 1.5, abs=0.12)
     agreement = np.exp(1j * np.radians(found.corrections.phase_deg - phase_deg)).mean()
     assert abs(agreement) > 0.95
+    other = simulated(
+        tmp_path, "other", scene(person("walking", 4, 1), duration_s=1, radar=Radar.default())
+    )
+    (tmp_path / "both.yaml").write_text("recordings: [{recording: walk}, {recording: other}]")
+    calibrate = "calibrate", "--output", tmp_path / "no"
+    assert "is not that of" in refusal(capsys, *calibrate, tmp_path / "both.yaml")
+    assert "goes with --reflector" in refusal(capsys, *calibrate, recording, "--empty", other)
     frames = np.load(recording / "frames.npy")
     np.save(recording / "frames.npy", noise(np.random.default_rng(0), frames.shape))
     assert "do not follow" in refusal(capsys, "calibrate", recording, "--output", tmp_path / "no")

@@ -152,3 +152,13 @@ def test_real_people_behind_a_door_are_found_and_real_empty_rooms_are_empty(tmp_
     for folder in sorted(shared("recordings/real-through-door").iterdir()):
         occupied = np.mean([bool(line["occupants"]) for line in analysed(folder, tmp_path)[-100:]])
         assert (folder.name, occupied > 0.5) == (folder.name, folder.name.endswith("occupied"))
+
+
+def test_a_walker_moves_on_in_the_frames_between_the_networks_looks():
+    results = results_of(scene(person("walking", 4, 0, heading_deg=0), duration_s=3))[31:]
+    walkers = [result.occupants[0] for result in results]
+    assert [each.unseen_s for each in walkers[:4]] == pytest.approx([0.05, 0, 0.05, 0])
+    for seen, coasted in zip(walkers[1::2], walkers[2::2], strict=False):
+        assert np.linalg.norm(seen.velocity_m_s) > 0.2
+        step_m = np.broadcast_to(0.05 * seen.velocity_m_s, (17, 3))
+        np.testing.assert_allclose(coasted.keypoints_m - seen.keypoints_m, step_m, atol=1e-6)

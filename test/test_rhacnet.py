@@ -70,7 +70,7 @@ def test_streaming_gives_the_result_of_a_whole_window(heatmaps, device):
 def test_mirrored_frames_put_people_where_the_others_do(heatmaps):
     weights = shipped_weights()
     detector = StreamingDetector(weights, engine_for(weights, "cpu"))
-    *_, flipped, plain = (
+    *_, flipped, _, plain = (
         sorted(d.position_m.tolist() for d in detector(each) if d.probability > 0.8)
         for each in heatmaps
     )

@@ -162,3 +162,18 @@ def test_no_performer_is_in_two_splits_and_captured_walkers_keep_walking():
 def test_a_folder_that_is_not_motion_capture_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"clips\.csv"):
         scene(person("walking", 8, 0, motion_folder=tmp_path))
+
+
+def test_grafted_gestures_keep_the_legs_their_bones_and_their_facing():
+    def joints_m(**more):
+        sitter = person("sitting", 5, 0, heading_deg=90, **more)
+        return np.array([frame.keypoints_m[0] for frame in scene(sitter, radar=TINY, duration_s=6)])
+
+    own_m, grafted_m = joints_m(), joints_m(motion_folder=shared("motion"), gestures="waving")
+    assert grafted_m[:, sk.PELVIS, 2].max() < 0.85
+    assert np.ptp(grafted_m[:, sk.LEFT_WRIST], axis=0).max() > 0.2
+    across_m = (grafted_m[:, sk.LEFT_SHOULDER] - grafted_m[:, sk.RIGHT_SHOULDER]).mean(axis=0)
+    assert -across_m[0] > 2 * abs(across_m[1])
+    for each_m in (own_m, grafted_m):
+        spine_m = np.linalg.norm(each_m[:, sk.SPINE] - each_m[:, sk.PELVIS], axis=1)
+        assert np.ptp(spine_m) < 0.01

@@ -44,7 +44,7 @@ def _analyze(path: Path, output: Path, weights: Weights, arguments: Namespace) -
     recording = stated_recording(path, arguments)
     pipeline = pipeline_for(recording, weights, arguments)
     frames = with_progress(timed(recording), output.stem, len(recording))
-    with atomically(output) as partial, open(partial, "w") as file:
+    with atomically(output) as partial, open(partial, "w", encoding="utf-8") as file:
         for index, (time_s, frame) in enumerate(frames):
             result = pipeline.process(without_background(frame, arguments))
             print(result.to_json(index, time_s), file=file)

@@ -353,7 +353,7 @@ def _evaluate(command: argparse.ArgumentParser) -> None:
         "--wall-loss-db", type=float, help="there and back; default: drawn for each scene"
     )
     command.add_argument(
-        "--output", type=Path, metavar="DIR", help="gets figures.json and report.html"
+        "--output", type=Path, metavar="DIR", help="gets figures.json, report.html and classes.png"
     )
     _network(command)
     _workers(command)

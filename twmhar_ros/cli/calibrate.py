@@ -23,12 +23,21 @@ def _from_walkers(arguments: Namespace) -> tuple[Radar, str]:
     from twmhar_ros.learning.focusing import focused
     from twmhar_ros.learning.sessions import LabelledRecording, sessions_from
 
+    if arguments.empty:
+        raise InputError("--empty goes with --reflector; walkers need no empty room")
     sessions = sessions_from([arguments.recording], arguments.radar, arguments.namespace)
     sessions = [each for each in sessions if each.split in (None, "train")]
     if not sessions:
         raise InputError(f"{arguments.recording}: no recording is in the train split")
-    radar = LabelledRecording(sessions[0]).recording.radar
-    radar, excess_m = focused(map(LabelledRecording, sessions), radar)
+    recordings = [LabelledRecording(each) for each in sessions]
+    radar = recordings[0].recording.radar
+    for each in recordings:
+        if each.recording.radar != radar:
+            raise InputError(
+                f"{each.recording.path}: its radar is not that of {sessions[0].recording}; "
+                "give --radar, or calibrate each apart"
+            )
+    radar, excess_m = focused(recordings, radar)
     return radar, f"walkers' echoes were {excess_m:+.2f} m from their true range"
 
 

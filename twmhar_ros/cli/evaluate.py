@@ -75,9 +75,9 @@ def _scenarios(arguments: Namespace, radar: Radar) -> list[Scenario]:
 
 
 def _write(arguments: Namespace, figures: dict[str, Any]) -> None:
-    from twmhar_ros.display.report import report_html
+    from twmhar_ros.display.report import report_files
 
-    texts = {"figures.json": json.dumps(figures) + "\n", "report.html": report_html(figures)}
-    for name, text in texts.items():
+    files = {"figures.json": json.dumps(figures).encode()} | report_files(figures)
+    for name, content in files.items():
         with atomically(arguments.output / name) as partial:
-            partial.write_text(text, "utf-8")
+            partial.write_bytes(content)

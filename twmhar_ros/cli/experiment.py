@@ -1,5 +1,6 @@
 """`twmhar experiment`."""
 
+import itertools
 from argparse import Namespace
 
 from twmhar_ros.cli.common import claim_folder, in_parallel, print_table, with_progress
@@ -27,7 +28,8 @@ def run(arguments: Namespace) -> None:
 
     import torch
 
-    from twmhar_ros.experiments import tables
+    from twmhar_ros.display.comparison import save_chart, table
+    from twmhar_ros.experiments.comparisons import EXPERIMENTS
     from twmhar_ros.experiments.study import Study
     from twmhar_ros.learning.team import default_device
     from twmhar_ros.learning.training import Plan
@@ -41,4 +43,7 @@ def run(arguments: Namespace) -> None:
     for _ in with_progress(done, "simulating", len(missing)):
         pass
     torch.set_num_threads(arguments.workers)
-    print_table(getattr(tables, arguments.name)(study))
+    heading, experiment = EXPERIMENTS[arguments.name]
+    printed, charted = itertools.tee(experiment(study))
+    print_table(table(heading, printed))
+    save_chart(arguments.output / f"{arguments.name}.png", heading, list(charted))

@@ -1,6 +1,7 @@
 """Parameters, FLOPs and time of SMN, TAN and the whole network, on one whole window."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import torch
 from torch.utils.flop_counter import FlopCounterMode
@@ -19,17 +20,23 @@ PAPER = {
 }
 
 
+class Cost(NamedTuple):
+    million_parameters: float
+    gflops: float
+    time_ms: float
+
+
 def rows() -> Rows:
     yield "Part", "Network", "Parameters, millions", "GFLOPs", "Time, ms"
-    measured = {size: _costs(size) for size in ("paper", "edge")}
+    measured = {size: costs_of(size) for size in ("paper", "edge")}
     for part, stated in PAPER.items():
         yield part, "In the paper", *stated
         for size, costs in measured.items():
-            yield part, f"`{size}`", *costs[part]
+            yield part, f"`{size}`", *(f"{value:.2f}" for value in costs[part])
 
 
 @torch.no_grad()
-def _costs(size: str) -> dict[str, tuple[str, ...]]:
+def costs_of(size: str) -> dict[str, Cost]:
     architecture, (x, y, z) = SIZES[size], HEATMAPS.grid.cells
     network, taps = (
         RHACNet(architecture, HEATMAPS.grid, len(HEATMAPS.activities)),
@@ -46,11 +53,11 @@ def _costs(size: str) -> dict[str, tuple[str, ...]]:
         "TAN": (tan, lambda: tan([each[-1:] for each in scales], tan.weigh(scales), window)),
         "Whole": (network, lambda: network(*maps, window)),
     }
-    costs: dict[str, tuple[str, ...]] = {}
+    costs = {}
     for part, (module, work) in parts.items():
         with FlopCounterMode(display=False) as counter:
             work()
         millions = sum(each.numel() for each in module.parameters()) / 1e6
         gflops = counter.get_total_flops() / 1e9
-        costs[part] = f"{millions:.2f}", f"{gflops:.2f}", f"{mean_ms(work, 1):.1f}"
+        costs[part] = Cost(millions, gflops, mean_ms(work, 1))
     return costs

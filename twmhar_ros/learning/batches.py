@@ -14,7 +14,9 @@ from twmhar_ros.rhacnet.network import sliding_windows
 from twmhar_ros.skeleton import mirrored
 
 # One set of weights serves with and without a background, so it is often hidden.
-HIDDEN_BACKGROUND_CHANCE = 0.42
+# Late in a scene, breathing is all that is left to learn from, and a background would give it away.
+HIDDEN_BACKGROUND_CHANCES = (0.38, 0.7)
+LATE_S = 9.0
 MAX_SHIFT_CELLS = 3
 MIN_RUN_FRAMES = 5
 Run = tuple[np.ndarray, np.ndarray, np.ndarray]
@@ -99,7 +101,7 @@ class BatchSampler:
         if shard.info.mirrors and rng.random() < 0.5:
             horizontal = horizontal[..., ::-1]
             labels["keypoints_m"] = mirrored(labels["keypoints_m"])
-        if rng.random() < HIDDEN_BACKGROUND_CHANCE:
+        if rng.random() < HIDDEN_BACKGROUND_CHANCES[int(labels["age_s"][-1] > LATE_S)]:
             horizontal[:, self._static[0]] = vertical[:, self._static[1]] = 0
             labels["has_background"] = False
         return horizontal, vertical, labels

@@ -55,7 +55,7 @@ def _layout_rows(name: str, programs: tuple[str, ...], duration_s: float) -> Row
     node.create_subscription(MarkerArray, "markers", on_markers, qos.RESULTS)
     start_s = time.monotonic()
     with _running(programs, node.get_namespace()) as processes:
-        _spin(node, START_TIMEOUT_S, until=lambda: bool(results_ms))
+        spin(node, START_TIMEOUT_S, until=lambda: bool(results_ms))
         if not results_ms:
             raise TimeoutError(f"the {name} nodes gave no result in {START_TIMEOUT_S:g} s")
         first_s = time.monotonic() - start_s
@@ -66,7 +66,7 @@ def _layout_rows(name: str, programs: tuple[str, ...], duration_s: float) -> Row
             del results_ms[:], markers_ms[:]
             for each in counted:
                 each.cpu_percent()
-            _spin(node, duration_s / spans)
+            spin(node, duration_s / spans)
             yield (
                 name,
                 f"{first_s:.1f}",
@@ -92,7 +92,9 @@ def _running(programs: tuple[str, ...], namespace: str) -> Iterator[dict[str, ps
         yield processes
 
 
-def _spin(node: Node, duration_s: float, until: Callable[[], bool] = lambda: False) -> None:
-    end_s = time.monotonic() + duration_s
-    while time.monotonic() < end_s and not until():
+def spin(node: Node, limit_s: float, until: Callable[[], bool] = bool) -> float:
+    """Returns the time that it took."""
+    start_s = time.monotonic()
+    while time.monotonic() < start_s + limit_s and not until():
         rclpy.spin_once(node, timeout_sec=0.02)
+    return time.monotonic() - start_s

@@ -21,6 +21,7 @@ class Detection:
 class Detector(Protocol):
     activities: tuple[str, ...]
     uses_background: bool
+    every_frames: int  # it looks at one frame in this many
     wavelength_m: float
 
     def __call__(self, heatmaps: Heatmaps) -> list[Detection]: ...

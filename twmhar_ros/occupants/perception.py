@@ -1,5 +1,6 @@
 """From heatmaps to a result: detection, tracking, breathing, events and the status."""
 
+import dataclasses
 import itertools
 from collections.abc import Sequence
 
@@ -52,7 +53,8 @@ class Perception:
         self.detector.reset()
         self._tracker = Tracker(self.detector.activities, self._ids)
         self._resets: int | None = None
-        self._age_s = self._watched_s = 0.0
+        self._turn: int | None = None
+        self._age_s = self._watched_s = self._coasted_s = 0.0
         self._occupants: tuple[Occupant, ...] = ()
         self.detections: list[Detection] = []
 
@@ -73,13 +75,23 @@ class Perception:
         self._watched_s = self._watched_s + step_s if step_s <= MAX_UNWATCHED_S else 0.0
         # A frame that could not be used adds no time, and the last people stand.
         if step_s > 0 and heatmaps.frame_count > 1:
-            self.detections = [d for d in self.detector(heatmaps) if not self._is_masked(d)]
-            people = self._tracker.update(self.detections, step_s)
-            rates = breathing_rates_bpm(people, heatmaps, self.detector.wavelength_m)
-            self._occupants = tuple(map(_describe, people, rates))
+            self._advance(heatmaps, step_s)
         return Result(
             *self._status(heatmaps), self._occupants, self._events.update(self._occupants, step_s)
         )
+
+    def _advance(self, heatmaps: Heatmaps, step_s: float) -> None:
+        self._coasted_s += step_s
+        # Turns start on odd frames, so that none falls on the breathing filters' busy frame.
+        turn = (heatmaps.frame_count + 1) // self.detector.every_frames
+        if turn == self._turn:
+            self._occupants = tuple(_coast(each, step_s) for each in self._occupants)
+            return
+        self.detections = [d for d in self.detector(heatmaps) if not self._is_masked(d)]
+        people = self._tracker.update(self.detections, self._coasted_s)
+        rates = breathing_rates_bpm(people, heatmaps, self.detector.wavelength_m)
+        self._occupants = tuple(map(_describe, people, rates))
+        self._turn, self._coasted_s = turn, 0.0
 
     def _status(self, heatmaps: Heatmaps) -> tuple[Status, tuple[str, ...]]:
         if heatmaps.faults:
@@ -94,6 +106,17 @@ class Perception:
     def _is_masked(self, detection: Detection) -> bool:
         x_m, y_m, _ = detection.position_m
         return any(x0 <= x_m <= x1 and y0 <= y_m <= y1 for x0, x1, y0, y1 in self._zones)
+
+
+def _coast(occupant: Occupant, step_s: float) -> Occupant:
+    step_m, keypoints_m = step_s * occupant.velocity_m_s, occupant.keypoints_m
+    return dataclasses.replace(
+        occupant,
+        position_m=occupant.position_m + step_m,
+        keypoints_m=None if keypoints_m is None else keypoints_m + step_m,
+        age_s=occupant.age_s + step_s,
+        unseen_s=occupant.unseen_s + step_s,
+    )
 
 
 def _describe(person: Candidate, rate_bpm: float | None) -> Occupant:

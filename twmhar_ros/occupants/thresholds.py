@@ -42,6 +42,7 @@ class _Peak(NamedTuple):
 class ThresholdDetector:
     activities: tuple[str, ...] = ()
     uses_background = False
+    every_frames = 1
 
     def __init__(self, radar: Radar, grid: Grid) -> None:
         self._grid = grid

@@ -13,6 +13,8 @@ from twmhar_ros.occupants.vitals import Vitals
 from twmhar_ros.rhacnet.weights import Weights
 from twmhar_ros.skeleton import PELVIS, mirrored
 
+# Imaging's quickest filters span 0.2 s, so looking more often than this shows nothing new.
+MIN_RATE_HZ = 10.0
 MIN_PROBABILITY = 0.05
 HEIGHT_SIGMA_M = 0.1
 
@@ -43,6 +45,11 @@ class StreamingDetector:
         self.wavelength_m = weights.card.radar.sweep.wavelength_m
         self._architecture, self._engine = weights.card.architecture, engine
         self._mirrors = weights.card.mirrors
+        # It must divide the stride, so that every window finds its earlier frames.
+        self.every_frames = math.gcd(
+            self._architecture.stride_frames,
+            max(1, int(weights.card.radar.frame_rate_hz / MIN_RATE_HZ)),
+        )
         # Frames a whole stride apart share a ring of slots, which is a window with no copying.
         self._rings = [
             np.zeros((self._architecture.stride_frames, *shape), np.float32)
@@ -76,7 +83,8 @@ class StreamingDetector:
 
     def __call__(self, heatmaps: Heatmaps) -> list[Detection]:
         # Every other ring sees the mirror image, so the tracker averages two opinions for free.
-        flips = self._mirrors and heatmaps.frame_count % self._architecture.stride_frames % 2
+        ring = heatmaps.frame_count % self._architecture.stride_frames // self.every_frames
+        flips = self._mirrors and ring % 2
         keypoints_m, logits, log_error_m, features = self.poses(
             dataclasses.replace(heatmaps, horizontal=heatmaps.horizontal[..., ::-1].copy())
             if flips
