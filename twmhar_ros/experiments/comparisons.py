@@ -13,7 +13,7 @@ from twmhar_ros.learning.scenes import CASES, scored_scenario
 from twmhar_ros.rhacnet.architecture import SIZES
 
 QUERIES = (1, 2, 3, 6, 12, 24, 48)
-OVERFIT_SCENES, OVERFIT_FROM_S, OVERFIT_STEPS, OVERFIT_RATE = 4, 5.84, 100, 1e-3
+OVERFIT_SCENES, OVERFIT_FROM_S, OVERFIT_STEPS, OVERFIT_RATE = 3, 5.89, 150, 2e-4
 
 
 def baselines(study: Study) -> Iterator[Entry]:
@@ -62,7 +62,7 @@ def overfit(study: Study) -> Iterator[Entry]:
         study.plan,
         steps=min(study.plan.steps, OVERFIT_STEPS),
         learning_rate=OVERFIT_RATE,
-        batch_frames=OVERFIT_SCENES * sampler.run_frames,
+        batch_frames=2 * OVERFIT_SCENES * sampler.run_frames,
     )
     yield Entry(str(plan.steps), score(study.train(paper.name, network, sampler, plan), shards))
 

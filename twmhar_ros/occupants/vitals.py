@@ -17,7 +17,7 @@ MAX_LINES = 6
 LINE_OVER_MOTION_DB = 14.0
 NO_MOTION_DB = 1.5
 # A slower line is as likely a fan that swivels, and is left to the network.
-MIN_RATE_BPM = 7.8
+MIN_RATE_BPM = 9.5
 # A line this far above what moves now is left over from someone who has gone.
 STALE_DB = 8.0
 QUIET_DB = 2.5

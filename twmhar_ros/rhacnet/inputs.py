@@ -5,10 +5,16 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from twmhar_ros.imaging.grid import Grid
-from twmhar_ros.imaging.heatmaps import HORIZONTAL_MAPS, VERTICAL_MAPS
+from twmhar_ros.imaging.heatmaps import HEIGHT_SOURCES, HORIZONTAL_MAPS, VERTICAL_MAPS
 
-POWERS = HORIZONTAL_MAPS.index("breathing") + 1
+CONTRASTED = [HORIZONTAL_MAPS.index(name) for name in HEIGHT_SOURCES]
 CONTRAST_ROWS = 9
+# A fan's blades and a shallow breath are a decibel or two above these levels of noise.
+FAINT_DB = {"motion_sustained": 0.0, "breathing_steady": -11.0}
+FAINT_SPAN_DB = 3.0
+LINE, RATE = map(HORIZONTAL_MAPS.index, ("breathing", "breathing_rate_bpm"))
+RATE_BINS, RATE_BIN_BPM = 80, 0.6
+FAINT_LINE_DB = -7.0
 DB_PER_NEPER = 8.686
 SETTLED_S = 20.0
 
@@ -27,7 +33,7 @@ def _centre_and_scale(name: str) -> tuple[float, float]:
 
 
 class InputMaps(nn.Module):
-    top_channels = len(HORIZONTAL_MAPS) + POWERS + 6
+    top_channels = len(HORIZONTAL_MAPS) + len(CONTRASTED) + len(FAINT_DB) + 7
     side_channels = 2 * len(VERTICAL_MAPS) + 2
     centre: Tensor
     scale: Tensor
@@ -60,7 +66,12 @@ class InputMaps(nn.Module):
         planes = torch.stack([settled, context[:, 1] - 0.5], dim=1)[..., None, None]
         top = [
             (horizontal - self.centre) / self.scale,
-            _contrast(horizontal[:, :POWERS]),
+            _contrast(horizontal[:, CONTRASTED]),
+            _line_contrast(horizontal[:, [LINE]], horizontal[:, [RATE]]),
+            *(
+                ((horizontal[:, [HORIZONTAL_MAPS.index(name)]] - noise_db) / FAINT_SPAN_DB).tanh()
+                for name, noise_db in FAINT_DB.items()
+            ),
             self.top_place.expand(frames, -1, -1, -1),
             planes.expand(-1, -1, depths, widths),
         ]
@@ -76,4 +87,17 @@ def _contrast(power_db: Tensor) -> Tensor:
     """Amplitude over the strongest at about that range, which tells a peak from its sidelobes."""
     rows_db = power_db.amax(dim=3).clamp(min=0)
     nearby_db = functional.max_pool1d(rows_db, CONTRAST_ROWS, 1, CONTRAST_ROWS // 2)
-    return 3 * ((power_db - nearby_db[..., None]) / DB_PER_NEPER).exp() - 1
+    return _amplitude(power_db - nearby_db[..., None])
+
+
+def _line_contrast(line_db: Tensor, rate_bpm: Tensor) -> Tensor:
+    """Amplitude over the strongest at about that rate, which tells a breath from its ghosts."""
+    bins = (rate_bpm.flatten(2) / RATE_BIN_BPM).long().clamp(0, RATE_BINS - 1)
+    peaks_db = line_db.new_full((len(bins), 1, RATE_BINS), FAINT_LINE_DB)
+    peaks_db = peaks_db.scatter_reduce(2, bins, line_db.flatten(2), "amax")
+    nearby_db = functional.max_pool1d(peaks_db, 3, 1, 1).gather(2, bins)
+    return _amplitude(line_db - nearby_db.view_as(line_db))
+
+
+def _amplitude(ratio_db: Tensor) -> Tensor:
+    return 3 * (ratio_db / DB_PER_NEPER).exp() - 1
