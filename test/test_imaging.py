@@ -8,6 +8,7 @@ from support import RADAR, echo, free_space_echo, noise, peak_m, radar_with, sha
 from twmhar_ros.bench.peers import scikit_radar_volume, xwr_spectrum
 from twmhar_ros.errors import InputError
 from twmhar_ros.imaging.backprojection import BackProjection
+from twmhar_ros.imaging.breathing import BreathingFilters
 from twmhar_ros.imaging.fourier import FourierImaging
 from twmhar_ros.imaging.grid import Grid
 from twmhar_ros.imaging.imager import Imager
@@ -178,3 +179,11 @@ def test_both_movers_of_a_real_77_ghz_radar_are_within_15_cm():
     for place_m in ((2.90, -0.40), (2.88, 0.70)):
         assert np.linalg.norm(peak_m(heatmaps.grid, peaks_db) - place_m) < 0.15
         peaks_db.flat[peaks_db.argmax()] = -99
+
+
+def test_noise_gives_no_stronger_lines_at_slow_rates_than_at_quick_ones():
+    rng, filters = np.random.default_rng(0), BreathingFilters(3, 20_000, 2.5)
+    for _ in range(60):
+        filters.update(noise(rng, (3, 20_000)))
+    slow, quick = (filters.line_power[abs(filters.rate_bpm - bpm) < 2] for bpm in (7, 25))
+    assert np.percentile(slow, 99.5) < 1.1 * np.percentile(quick, 99.5)

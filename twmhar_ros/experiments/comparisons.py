@@ -1,19 +1,19 @@
 """What each experiment trains and scores."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from twmhar_ros.display.comparison import Entry, cells
 from twmhar_ros.experiments.inputs import RADAR, open_inputs, write_inputs
 from twmhar_ros.experiments.scoring import score
 from twmhar_ros.experiments.study import Study
 from twmhar_ros.experiments.variants import ABLATIONS, BASELINES, CONTROL, WINDOWS, Variant
-from twmhar_ros.learning.batches import BatchSampler
+from twmhar_ros.learning.batches import Batch, BatchSampler
 from twmhar_ros.learning.scenes import CASES, scored_scenario
 from twmhar_ros.rhacnet.architecture import SIZES
 
 QUERIES = (1, 2, 3, 6, 12, 24, 48)
-OVERFIT_SCENES, OVERFIT_FROM_S, OVERFIT_STEPS, OVERFIT_RATE = 3, 5.89, 150, 2e-4
+OVERFIT_SCENES, OVERFIT_FROM_S, OVERFIT_STEPS, OVERFIT_RATE = 3, 5.89, 400, 1e-3
 
 
 def baselines(study: Study) -> Iterator[Entry]:
@@ -46,6 +46,13 @@ def queries(study: Study) -> Iterator[Entry]:
         yield Entry(str(count), study.figures(network, CONTROL, "background"))
 
 
+class _WholeSet(BatchSampler):
+    def draw(self, seeds: Sequence[Sequence[int]]) -> Batch:
+        return self.batch(
+            [self._shards[shard].read(slice(start, end)) for shard, start, end in self._scenes]
+        )
+
+
 def overfit(study: Study) -> Iterator[Entry]:
     """The `paper` size, scored on the few frames that it trains on."""
     folder, paper = study.folder / "data" / "overfit", Variant("paper", dict(SIZES["paper"]))
@@ -57,13 +64,9 @@ def overfit(study: Study) -> Iterator[Entry]:
         write_inputs(folder / "shard", scenarios, OVERFIT_FROM_S, stride=1)
     shards, network = open_inputs(folder, paper.inputs, stride=1), paper.network()
     yield Entry("0", score(network.eval(), shards))
-    sampler = BatchSampler(shards[0].info, shards, network.architecture, augments=False)
-    plan = dataclasses.replace(
-        study.plan,
-        steps=min(study.plan.steps, OVERFIT_STEPS),
-        learning_rate=OVERFIT_RATE,
-        batch_frames=2 * OVERFIT_SCENES * sampler.run_frames,
-    )
+    sampler = _WholeSet(shards[0].info, shards, network.architecture)
+    steps = min(study.plan.steps, OVERFIT_STEPS)
+    plan = dataclasses.replace(study.plan, steps=steps, learning_rate=OVERFIT_RATE)
     yield Entry(str(plan.steps), score(study.train(paper.name, network, sampler, plan), shards))
 
 

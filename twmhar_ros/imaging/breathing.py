@@ -97,7 +97,8 @@ def _limited_steps(history: np.ndarray, order: np.ndarray, steady: np.ndarray) -
         for cell in range(cells):
             if steady[height, cell] > limit[cell]:
                 best[cell], limit[cell] = height, steady[height, cell]
-    limit *= np.float32(2 * STEP_LIMIT**2)
+    # Cutting the noise's own steps would leave a random walk, which looks like a slow breath.
+    limit = (limit + 2 * limit.min()) * np.float32(2 * STEP_LIMIT**2)
     series = np.empty((len(order), cells), np.complex64)
     for sample in range(len(order)):
         volume = history[order[sample]]

@@ -19,7 +19,7 @@ HIDDEN_BACKGROUND_CHANCES = (0.38, 0.7)
 LATE_S = 9.0
 MAX_SHIFT_CELLS = 3
 MIN_RUN_FRAMES = 5
-Run = tuple[np.ndarray, np.ndarray, np.ndarray]
+Run = Sequence[np.ndarray]  # horizontal maps, vertical maps and labels
 
 
 class Batch(NamedTuple):

@@ -8,7 +8,8 @@ from torch import Tensor, nn
 WARM_UP_STEPS = 150
 DECAY_SHARE = 0.6
 WEIGHT_DECAY = 0.05
-MIN_MATRIX_SIDE = 16
+# The shorter side of the matrices that Muon takes. Past this it costs more than the gradients.
+MIN_SIDE, MAX_SIDE = 16, 256
 
 
 def _as_matrix(weight: Tensor) -> Tensor:
@@ -24,7 +25,7 @@ class Optimiser:
         others = []
         for parameter in self._parameters:
             matrix = _as_matrix(parameter.detach())
-            if matrix.ndim == 2 and min(matrix.shape) >= MIN_MATRIX_SIDE:
+            if matrix.ndim == 2 and MIN_SIDE <= min(matrix.shape) <= MAX_SIDE:
                 assert matrix.data_ptr() == parameter.data_ptr()
                 self._matrices.append((parameter, matrix))
             else:

@@ -11,7 +11,7 @@ from twmhar_ros.skeleton import SPINE
 MIN_OBSERVED_S = 12.0
 # At short wavelengths a breath's own harmonics take much of the band's power from its line.
 SHORT_WAVELENGTH_M = 0.1
-MIN_QUALITY, MIN_QUALITY_WITH_HARMONICS = 0.75, 0.55
+MIN_QUALITY, MIN_QUALITY_WITH_HARMONICS = 0.72, 0.55
 MIN_AGREEMENT = 0.8
 MIN_LINE_DB = -6.0
 CHEST_REACH_M = 0.35

@@ -54,7 +54,8 @@ class Vitals:
         for cell in _breaths(heatmaps):
             if heatmaps.has_background and echo_db[cell] < line_db[cell] + CANCELLED_DB:
                 self._in_background_db[cell] = float(line_db[cell])
-            if (queries := near(cell)).any() and someone[queries].sum() < SURE:
+            is_quick = heatmaps.top_view("breathing_rate_bpm")[cell] > MIN_RATE_BPM
+            if is_quick and (queries := near(cell)).any() and someone[queries].sum() < SURE:
                 someone[np.argmax((someone + 1) * queries)] = SURE
         return someone
 
@@ -75,6 +76,6 @@ def _breaths(heatmaps: Heatmaps) -> list[Cell]:
         is_slow = heatmaps.top_view("motion_sustained")[cell] < slow_db
         is_fresh = line_db[cell] < heatmaps.top_view("dynamic")[cell] + STALE_DB
         is_clear = heatmaps.top_view("breathing_quality")[cell] > CLEAR_QUALITY
-        if is_slow and is_fresh and is_clear and rate_bpm[cell] > MIN_RATE_BPM:
+        if is_slow and is_fresh and is_clear:
             cells.append(cell)
     return cells
