@@ -11,7 +11,7 @@ from mocap_files import write_c3d
 from support import person, radar_with, refusal, scene, shipped_weights, twmhar
 from tensorboardX.proto.event_pb2 import Event
 
-from twmhar_ros.display.report import report_html
+from twmhar_ros.display.report import report_files
 from twmhar_ros.learning.scoring import SceneScore
 from twmhar_ros.learning.sessions import NO_CAPTURE, UNTRACKED
 from twmhar_ros.learning.shards import INFO_FILE, DataSetInfo, open_shards
@@ -145,7 +145,7 @@ def test_the_report_keeps_a_class_name_as_text():
     score, name = SceneScore(0), "<script>$x^$"
     score.add(0, Result(Status.OK), {0: Skeleton(np.ones((17, 3)), name)})
     score.features = [(name, row) for row in np.eye(4)]
-    page = report_html({"data": name} | summarise([score], 20))
+    page = report_files({"data": name} | summarise([score], 20))["report.html"].decode()
     assert "<script>" not in page
     assert "&lt;script&gt;" in page
     assert 'src="data:image/png' in page

@@ -36,15 +36,18 @@ def recording(tmp_path_factory):
 def test_slow_inference_skips_frames_and_sees_the_same_in_those_it_takes(cost_s, every):
     simulator = scene(person("walking", 5, 1), duration_s=3.2)
     whole, paced, pacer = pipeline_for(simulator), pipeline_for(simulator).perception, Pacer()
+    seen_m = []
     for frame in simulator:
-        whole.push(frame.samples)
-        if not pacer.skips(whole.heatmaps):
-            result = paced.push(whole.heatmaps)
+        heatmaps = whole.stream.push(frame.samples)
+        seen_m += [each.keypoints_m for each in whole.perception.detector(heatmaps)[:1]]
+        if not pacer.skips(heatmaps):
+            result = paced.push(heatmaps)
             pacer.record(cost_s, 20)
     assert (pacer.every, pacer.too_slow) == (every, False)
     assert (result.status, [each.id for each in result.occupants]) == (Status.OK, [1])
+    # With time to spare, the network's last look was at the frame before the last.
     np.testing.assert_allclose(
-        paced.detections[0].keypoints_m, whole.perception.detections[0].keypoints_m, atol=1e-4
+        paced.detections[0].keypoints_m, seen_m[-1 - (every == 1)], atol=1e-4
     )
 
 
