@@ -1,10 +1,10 @@
 """What the system says about one frame."""
 
+import json
 from dataclasses import dataclass, field
 from enum import StrEnum
 
 import numpy as np
-from pydantic_core import to_json
 
 
 class Status(StrEnum):
@@ -66,7 +66,7 @@ class Result:
             "occupants": [_occupant_fields(occupant) for occupant in self.occupants],
             "events": [{"kind": event.kind, "id": event.occupant_id} for event in self.events],
         }
-        return to_json(line, inf_nan_mode="null").decode()
+        return json.dumps(line, allow_nan=False)
 
 
 def _occupant_fields(occupant: Occupant) -> dict[str, object]:
