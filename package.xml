@@ -36,10 +36,12 @@
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-pil</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1" version_gte="2.7">python3-pydantic</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1" version_gte="2.9">python3-pytorch-pip</exec_depend>
+  <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-psutil</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-rich</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-h5py</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-jinja2</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-ezc3d-pip</exec_depend>
+  <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-loky-pip</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-natnet-pip</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-onnxruntime-pip</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-onnxscript-pip</exec_depend>
@@ -52,7 +54,6 @@
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-ruamel.yaml</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-scipy</exec_depend>
 
-  <test_depend>python3-psutil</test_depend>
   <test_depend>python3-pytest</test_depend>
 
   <member_of_group>rosidl_interface_packages</member_of_group>

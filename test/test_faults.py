@@ -131,16 +131,39 @@ def test_ctrl_c_at_any_moment_leaves_a_whole_result_or_none(recording, tmp_path)
         assert [path.read_text() for path in tmp_path.glob(f"{attempt}/*")] in ([], [whole])
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_stopping_a_command_leaves_none_of_its_workers(stop):
-    command = [*TWMHAR, "evaluate", "--scenes", "20", "--workers", "2"]
+def workers_of(process):
+    with contextlib.suppress(psutil.Error):
+        return [each for each in process.children() if "--process-name" in each.cmdline()]
+    return []
+
+
+@pytest.mark.parametrize(
+    ("stop", "whom", "started", "code"),
+    [
+        (signal.SIGINT, "group", 1, 130),
+        (signal.SIGTERM, "group", 1, 130),
+        (signal.SIGTERM, "command", 2, 130),
+        (signal.SIGKILL, "command", 2, 137),
+        (signal.SIGKILL, "worker", 2, 2),
+    ],
+)
+def test_a_command_and_its_workers_end_together(stop, whom, started, code):
+    command = [*TWMHAR, "evaluate", "--scenes", "200", "--workers", "2"]
     with psutil.Popen(command, start_new_session=True, stderr=subprocess.PIPE) as process:
-        while len(workers := process.children()) < 3 and process.poll() is None:
-            time.sleep(0.02)
-        os.killpg(process.pid, stop)
-        assert b"Traceback" not in process.stderr.read()
-        assert process.wait(60) == 130
-    assert all(each.status() == psutil.STATUS_ZOMBIE for each in psutil.wait_procs(workers, 2)[1])
+        try:
+            while len(workers := workers_of(process)) < started and process.poll() is None:
+                time.sleep(0.002)
+            time.sleep(0.5 * (started - 1))
+            os.kill({"group": -process.pid, "command": process.pid}.get(whom, workers[0].pid), stop)
+            # Every child holds this pipe, so it closes only when the last has gone.
+            complaint = process.communicate(timeout=60)[1].decode()
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+    # As a shell reports it.
+    assert (process.returncode if process.returncode >= 0 else 128 - process.returncode) == code
+    assert "Traceback" not in complaint
+    assert ("a worker died" in complaint) == (whom == "worker")
 
 
 def test_oversized_input_is_refused_within_a_gigabyte(recording, tmp_path):

@@ -2,13 +2,10 @@
 
 import dataclasses
 import json
-import multiprocessing
 import shutil
-import signal
 import time
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -26,7 +23,6 @@ if TYPE_CHECKING:
     from twmhar_ros.radar.bags.reader import BagRecording
 
 Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
 LOG_EVERY_S = 30.0
 
 
@@ -124,24 +120,3 @@ def with_progress(
                 console.out(f"{count}/{total} {text}", highlight=False)
                 logged_s = time.monotonic()
             yield item
-
-
-def in_parallel(
-    work: Callable[[Item], Outcome], items: Sequence[Item], workers: int
-) -> Iterator[Outcome]:
-    if min(workers, len(items)) <= 1:
-        yield from map(work, items)
-        return
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
-    try:
-        # Ctrl-C is the parent's to handle. Workers inherit this mask, so it holds as they start.
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-        try:
-            outcomes = pool.map(work, items)
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-        yield from outcomes
-    finally:
-        for child in multiprocessing.active_children():
-            child.terminate()
-        pool.shutdown(cancel_futures=True)

@@ -8,7 +8,8 @@ from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from twmhar_ros.cli.common import in_parallel, refuse_existing, with_progress
+from twmhar_ros.cli.common import refuse_existing
+from twmhar_ros.cli.workers import in_parallel
 from twmhar_ros.errors import InputError
 from twmhar_ros.files import atomically
 from twmhar_ros.imaging.grid import Grid
@@ -43,8 +44,8 @@ def run(arguments: Namespace) -> None:
     start_s = time.monotonic()
     with atomically(arguments.output) as partial:
         work = functools.partial(write_session, partial, info)
-        done = in_parallel(work, list(enumerate(sessions)), arguments.workers)
-        report = _report(sessions, list(with_progress(done, "imaging", len(sessions))), partial)
+        done = in_parallel(work, list(enumerate(sessions)), arguments.workers, "imaging")
+        report = _report(sessions, done, partial)
         report["frames_per_s"] = round(report["frames"] / (time.monotonic() - start_s))
         report["left_out_for_mixing_splits"] = mixed
         if not report["train"]["examples"]:

@@ -6,7 +6,8 @@ from argparse import Namespace
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from twmhar_ros.cli.common import in_parallel, stated_weights, with_progress
+from twmhar_ros.cli.common import stated_weights
+from twmhar_ros.cli.workers import in_parallel
 from twmhar_ros.errors import InputError
 from twmhar_ros.files import atomically
 from twmhar_ros.learning.scenes import CASES, scored_scenario
@@ -39,9 +40,7 @@ def run(arguments: Namespace) -> None:
     work = functools.partial(
         score, scored_from_s=case.scored_from_s, weights=weights, device=arguments.device
     )
-    scores = list(
-        with_progress(in_parallel(work, scenes, arguments.workers), "scoring", len(scenes))
-    )
+    scores = in_parallel(work, scenes, arguments.workers, "scoring")
     if not any(each.statuses for each in scores):
         raise InputError(f"no frame from {case.scored_from_s:g} s on has a label")
     about = {"data": data, "case": arguments.case, "trained_on": weights.card.training_data}

@@ -3,7 +3,8 @@
 import itertools
 from argparse import Namespace
 
-from twmhar_ros.cli.common import claim_folder, in_parallel, print_table, with_progress
+from twmhar_ros.cli.common import claim_folder, print_table, with_progress
+from twmhar_ros.cli.workers import in_parallel
 from twmhar_ros.errors import InputError
 
 BATCH_FRAMES = 40
@@ -39,9 +40,7 @@ def run(arguments: Namespace) -> None:
     )
     study = Study(arguments.output, arguments.motion, arguments.scenes, plan, with_progress)
     missing = [] if arguments.name == "overfit" else study.missing_shards()
-    done = in_parallel(study.simulate, missing, arguments.workers)
-    for _ in with_progress(done, "simulating", len(missing)):
-        pass
+    in_parallel(study.simulate, missing, arguments.workers, "simulating")
     torch.set_num_threads(arguments.workers)
     heading, experiment = EXPERIMENTS[arguments.name]
     printed, charted = itertools.tee(experiment(study))

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from twmhar_ros.cli.common import (
     claim_folder,
-    in_parallel,
     stated_radar,
     with_progress,
 )
+from twmhar_ros.cli.workers import in_parallel
 from twmhar_ros.errors import InputError
 from twmhar_ros.imaging.grid import Grid
 from twmhar_ros.learning.shards import INFO_FILE, DataSetInfo, open_shards
@@ -144,6 +144,4 @@ def _simulate(arguments: Namespace, info: DataSetInfo, share: slice, workers: in
     work = functools.partial(
         simulate_shard, folder, info, arguments.motion, arguments.scenes, arguments.seed
     )
-    done = in_parallel(work, missing, workers)
-    for _ in with_progress(done, "simulating", len(indices), len(indices) - len(missing)):
-        pass
+    in_parallel(work, missing, workers, "simulating", len(indices) - len(missing))
