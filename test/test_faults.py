@@ -1,6 +1,7 @@
 """Slow machines, full disks, Ctrl-C and oversized input."""
 
 import contextlib
+import ctypes
 import os
 import resource
 import signal
@@ -16,6 +17,7 @@ from support import RADAR, person, pipeline_for, radar_with, refusal, scene, twm
 
 from twmhar_ros.occupants.pacing import Pacer
 from twmhar_ros.occupants.results import Status
+from twmhar_ros.process import interruptible
 from twmhar_ros.rhacnet.weights import Weights
 
 TWMHAR = sys.executable, "-m", "twmhar_ros.cli"
@@ -129,6 +131,24 @@ def test_ctrl_c_at_any_moment_leaves_a_whole_result_or_none(recording, tmp_path)
             twmhar("analyze", recording, "--output", tmp_path / str(attempt))
             signal.setitimer(signal.ITIMER_REAL, 0)
         assert [path.read_text() for path in tmp_path.glob(f"{attempt}/*")] in ([], [whole])
+
+
+def stop_and_be_misreported():
+    try:
+        signal.raise_signal(signal.SIGINT)
+    except KeyboardInterrupt:
+        raise ImportError("initialization failed") from None
+
+
+def stop_inside_a_c_callback():
+    ctypes.CFUNCTYPE(None)(lambda: signal.raise_signal(signal.SIGINT))()
+    time.sleep(10)
+
+
+@pytest.mark.parametrize("work", [stop_and_be_misreported, stop_inside_a_c_callback])
+def test_ctrl_c_is_neither_lost_nor_taken_for_an_error(work):
+    with pytest.raises(KeyboardInterrupt), interruptible():
+        work()
 
 
 def workers_of(process):

@@ -1,9 +1,48 @@
-"""Settings for a process of our own. They must be made before NumPy or torch is imported."""
+"""Settings for a process of our own."""
 
+import contextlib
 import os
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from typing import Any
+
+STOPS = (signal.SIGINT, signal.SIGTERM)
+RESEND_S = 0.01
 
 
 def use_one_thread() -> None:
-    """A frame's arrays are so small that thread pools only fight each other."""
+    """On a frame's small arrays, thread pools only fight. NumPy and torch read this on import."""
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
+
+
+@contextlib.contextmanager
+def interruptible() -> Iterator[None]:
+    """Ctrl-C and SIGTERM end the block with KeyboardInterrupt, whatever it was doing."""
+    stopped, report = threading.Event(), sys.unraisablehook
+
+    def stop(*_: object) -> None:
+        stopped.set()
+        raise KeyboardInterrupt
+
+    def resend(lost: Any) -> None:
+        # Python drops an exception that is raised in a destructor or a C callback.
+        if isinstance(lost.exc_value, KeyboardInterrupt):
+            threading.Timer(RESEND_S, os.kill, (os.getpid(), signal.SIGTERM)).start()
+        else:
+            report(lost)
+
+    for number in STOPS:
+        signal.signal(number, stop)
+    sys.unraisablehook = resend
+    try:
+        yield
+    except Exception as error:
+        # Numba and compiled modules turn an interrupt into an error of their own.
+        if stopped.is_set():
+            raise KeyboardInterrupt from error
+        raise
+    finally:
+        sys.unraisablehook = report

@@ -3,13 +3,12 @@
 import importlib
 import io
 import logging
-import signal
 import sys
 from collections.abc import Sequence
 
 from twmhar_ros.cli.arguments import build_parser
 from twmhar_ros.errors import InputError
-from twmhar_ros.process import use_one_thread
+from twmhar_ros.process import interruptible, use_one_thread
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -18,10 +17,9 @@ def main(argv: Sequence[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     logging.basicConfig(format="twmhar: %(message)s")
-    # Being terminated cleans up just as Ctrl-C does.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        importlib.import_module(f"twmhar_ros.cli.{arguments.module}").run(arguments)
+        with interruptible():
+            importlib.import_module(f"twmhar_ros.cli.{arguments.module}").run(arguments)
     except (InputError, OSError, MemoryError) as error:
         print(f"twmhar {arguments.command}: {error}", file=sys.stderr)
         sys.exit(2)

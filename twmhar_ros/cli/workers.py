@@ -13,10 +13,10 @@ from typing import TypeVar
 import loky
 
 from twmhar_ros.cli.common import with_progress
+from twmhar_ros.process import STOPS
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
-STOPS = (signal.SIGINT, signal.SIGTERM)
 ORPHAN_CHECK_S = 0.5
 
 

@@ -8,7 +8,7 @@ import sys
 from typing import Any
 
 from twmhar_ros.errors import InputError
-from twmhar_ros.process import use_one_thread
+from twmhar_ros.process import interruptible, use_one_thread
 
 # The launch file stops everything on this exit code, since starting again would not help.
 BAD_SET_UP = 2
@@ -19,9 +19,9 @@ COMPOSED = ("rhacnet_inference", "heatmap_imaging", "radar_driver")
 def main(*programs: str) -> None:
     """For `composed`, the command line may name the nodes to run."""
     use_one_thread()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        _run(programs)
+        with interruptible():
+            _run(programs)
     except ImportError as error:
         print(f"{programs[0]}: {error}, in the interpreter {sys.executable}", file=sys.stderr)
         sys.exit(BAD_SET_UP)
