@@ -1,8 +1,9 @@
 """The whole system with no ROS: raw frames in, people out."""
 
 import dataclasses
+import itertools
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,8 @@ from twmhar_ros.occupants.results import Result
 from twmhar_ros.radar.description import Radar
 from twmhar_ros.radar.frames import Frame
 from twmhar_ros.rhacnet.weights import SHIPPED_WEIGHTS, Weights
+
+BATCH_FRAMES = 32
 
 
 class Pipeline:
@@ -49,6 +52,15 @@ class Pipeline:
     def process(self, frame: Frame) -> Result:
         """Takes the next frame of a recording or a source, with all that it carries."""
         return self._perceive(self.stream.process(frame))
+
+    def process_all(self, frames: Iterable[Frame]) -> Iterator[Result]:
+        """The results of `process`, sooner: each stage keeps the CPU's caches for many frames.
+
+        It reads ahead, so it suits recordings and not a live radar.
+        """
+        heatmaps = map(self.stream.process, frames)
+        while batch := list(itertools.islice(heatmaps, BATCH_FRAMES)):
+            yield from [self._perceive(each) for each in batch]
 
     def _perceive(self, heatmaps: Heatmaps) -> Result:
         self.heatmaps = heatmaps

@@ -1,5 +1,6 @@
 """`twmhar analyze`."""
 
+import itertools
 import os
 import sys
 from argparse import Namespace
@@ -43,9 +44,9 @@ def run(arguments: Namespace) -> None:
 def _analyze(path: Path, output: Path, weights: Weights, arguments: Namespace) -> None:
     recording = stated_recording(path, arguments)
     pipeline = pipeline_for(recording, weights, arguments)
-    frames = with_progress(timed(recording), output.stem, len(recording))
+    times, frames = itertools.tee(with_progress(timed(recording), output.stem, len(recording)))
+    results = pipeline.process_all(without_background(frame, arguments) for _, frame in frames)
     with atomically(output) as partial, open(partial, "w", encoding="utf-8") as file:
-        for index, (time_s, frame) in enumerate(frames):
-            result = pipeline.process(without_background(frame, arguments))
+        for index, (result, (time_s, _)) in enumerate(zip(results, times, strict=True)):
             print(result.to_json(index, time_s), file=file)
     print(f"{output}: {index + 1} frames; the last is {headline(result)}")

@@ -1,5 +1,7 @@
 """The `twmhar` command. A command's module is imported only when it runs, so help is instant."""
 
+import atexit
+import gc
 import importlib
 import io
 import logging
@@ -14,6 +16,8 @@ from twmhar_ros.process import interruptible, use_one_thread
 def main(argv: Sequence[str] | None = None) -> None:
     arguments = build_parser().parse_args(argv)
     use_one_thread()
+    # Otherwise the way out spends half a second collecting Numba's and SciPy's modules.
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     logging.basicConfig(format="twmhar: %(message)s")
