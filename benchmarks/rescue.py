@@ -1,6 +1,6 @@
 """Rescue figures that `twmhar evaluate` does not give. All are simulated.
 
-./run python benchmarks/rescue.py falls operator vigil
+./run python benchmarks/rescue.py falls operator vigil moves
 """
 
 from twmhar_ros.process import use_one_thread
@@ -12,6 +12,7 @@ import sys
 from collections import Counter
 from typing import Any
 
+from twmhar_ros.imaging.stream import HeatmapStream
 from twmhar_ros.occupants.results import EventKind, Result
 from twmhar_ros.pipeline import Pipeline
 from twmhar_ros.simulation.scenario import Scenario
@@ -63,6 +64,26 @@ def vigil() -> None:
         print(f"ten minutes of sitting still, frames by the ids reported: {dict(ids)}")
 
 
+def moves() -> None:
+    for name, head_counts, start_s, duration_s, by_m in (
+        ("30 cm backwards", (0, 1, 2, 3), 2.5, 0.5, (-0.3, 0, 0)),
+        ("3 mm forwards", (0, 1, 2, 3), 2.5, 0.5, (0.003, 0, 0)),
+        ("20 cm along the wall", (0, 1, 2, 3), 2.5, 0.5, (0, 0.2, 0)),
+        ("3 cm along the wall", (0, 1, 2, 3), 2.5, 0.5, (0, 0.03, 0)),
+        ("20 cm/s along it, from the start", (0, 1, 2, 3), 0, 4, (0, 0.8, 0)),
+        ("2 cm/s along it, from the start", (0, 1, 2, 3), 0, 4, (0, 0.08, 0)),
+        ("no move, with six people", (6,), 0, 4, (0, 0, 0)),
+    ):
+        move, seen = {"start_s": start_s, "duration_s": duration_s, "by_m": by_m}, 0
+        for seed in range(40):
+            people = [{}] * head_counts[seed % len(head_counts)]
+            values = {"seed": seed, "duration_s": 4, "people": people, "sensor_moves": [move]}
+            simulator = Simulator(Scenario.model_validate(values))
+            stream = HeatmapStream(simulator.radar)
+            seen += any(stream.push(frame.samples).sensor_moving for frame in simulator)
+        print(f"{name}: sensor_moving in {seen} of 40 scenes")
+
+
 if __name__ == "__main__":
     for name in sys.argv[1:]:
-        {"falls": falls, "operator": operator, "vigil": vigil}[name]()
+        {"falls": falls, "operator": operator, "vigil": vigil, "moves": moves}[name]()

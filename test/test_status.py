@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from support import noise, person, pipeline_for, results_of, scene
 
+from twmhar_ros.imaging.stream import HeatmapStream
 from twmhar_ros.occupants.results import Status
 
 RNG = np.random.default_rng(0)
@@ -93,6 +94,25 @@ def test_sensor_movement_is_seen_in_the_echoes_and_drops_the_background(by_m):
     assert results[-1].status == Status.WARMING_UP
     assert not pipeline.heatmaps.has_background
     assert [occupant.id for occupant in results[-1].occupants] == [2]
+
+
+def is_ever_moving(simulator):
+    stream = HeatmapStream(simulator.radar)
+    return any(stream.push(frame.samples).sensor_moving for frame in simulator)
+
+
+@pytest.mark.parametrize(("start_s", "by_m"), [(1.5, 0.05), (0, 0.3)])
+def test_a_move_along_the_wall_is_seen_though_the_walls_own_echo_stays(start_s, by_m):
+    moves = [{"start_s": start_s, "duration_s": 0.5, "by_m": (0, by_m, 0)}]
+    for seed in range(4):
+        room = {"furniture": 10}
+        assert is_ever_moving(scene(seed=seed, duration_s=2.2, room=room, sensor_moves=moves))
+
+
+def test_a_crowd_in_a_bare_room_is_not_a_move():
+    crowd = [{"script": [{"activity": "walking"}]}] * 6
+    for seed in range(4):
+        assert not is_ever_moving(scene(*crowd, seed=seed, duration_s=2, room={"furniture": 8}))
 
 
 def test_a_background_from_another_place_is_dropped():

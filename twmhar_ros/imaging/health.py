@@ -22,6 +22,13 @@ NO_ECHOES = "the frames hold only noise"
 OPAQUE_WALL = "too little comes back through the wall"
 
 
+def room_start_m(radar: Radar) -> float:
+    """The range beyond which the antennas' coupling and the wall's ringing have died away."""
+    wall = radar.wall
+    far_face_m = wall.distance_m + wall.thickness_m * wall.permittivity**0.5 if wall else 0
+    return far_face_m + WALL_CLEARANCE_M
+
+
 def is_saturated(frame: np.ndarray) -> bool:
     """Clipping leaves many samples at exactly the extreme, whatever the converter's width."""
     values = frame.view(np.float32)
@@ -48,12 +55,9 @@ class EchoHealth:
 
     def __init__(self, radar: Radar) -> None:
         self._radar = radar
-        sweep, wall = radar.sweep, radar.wall
+        sweep = radar.sweep
         range_m = np.arange(sweep.samples) * sweep.range_resolution_m
-        start_m = (
-            wall.distance_m + wall.thickness_m * wall.permittivity**0.5 if wall else 0
-        ) + WALL_CLEARANCE_M
-        self._room = (range_m > start_m) & (
+        self._room = (range_m > room_start_m(radar)) & (
             range_m < min(1.25 * radar.area.x_m[1], 0.9 * sweep.max_range_m)
         )
         # What an echo would be worth two thirds of the way into the area.

@@ -7,33 +7,40 @@ import numba
 import numpy as np
 
 from twmhar_ros.imaging.averaging import running_gain
+from twmhar_ros.imaging.health import room_start_m
 from twmhar_ros.radar.description import Radar
 
 MEMORY_S = 2.0
-# About half a millimetre at 1.5 GHz.
-CHANGE_RAD = 0.03
-STABILISER_STEP_RAD = 0.1
-CHANGED_SHARE = 0.75
-MIN_STRONG_BINS = 12
+MIN_ECHO_SNR = 300.0
+MIN_ECHOES = 12
 # One person and their bounces cannot account for echoes spread this widely.
 MIN_SPAN_M = 4.0
+# About half a millimetre at 1.5 GHz.
+CHANGE_RAD = 0.03
+# A move turns each echo itself, where a passer-by adds an echo from another direction.
+MIN_COHERENCE = 0.3
+TURNED_SHARE = 0.82
+# Fewer echoes will do if they change at once, and by far more than they usually do.
+SUDDEN_RATIO = 2.5
+SUDDEN_SHARE = 0.6
+USUAL_KNOWN_S = 1.0
+STABILISER_STEP_RAD = 0.1
 
 
 class MovementDetector:
     def __init__(self, radar: Radar) -> None:
-        self._step_s = 1 / radar.frame_rate_hz
-        self._min_span_bins = MIN_SPAN_M / radar.sweep.range_resolution_m
+        self._step_s, bin_m = 1 / radar.frame_rate_hz, radar.sweep.range_resolution_m
+        self._min_span_bins = MIN_SPAN_M / bin_m
         reach_m = min(1.25 * radar.area.x_m[1] + MIN_SPAN_M, 0.9 * radar.sweep.max_range_m)
-        self._bins = round(reach_m / radar.sweep.range_resolution_m)
+        # The wall's own echoes are left out, since a move along it does not change them.
+        self._bins = slice(math.ceil(room_start_m(radar) / bin_m), round(reach_m / bin_m))
         self._count = 0
 
     def remember(self, profiles: np.ndarray, correction: complex = 1) -> None:
         """Takes these profiles as the scene at rest."""
-        self._mean, self._mean_correction, self._count = (
-            profiles[..., : self._bins].copy(),
-            correction,
-            1,
-        )
+        self._mean = profiles[..., self._bins].copy()
+        self._usual_rad = np.zeros(self._mean.shape[-1], np.float32)
+        self._mean_correction, self._count = correction, 1
 
     def update(self, profiles: np.ndarray, corrections: np.ndarray, bin_noise_power: float) -> bool:
         """`corrections` are the stabiliser's, which can hide a move straight towards the wall.
@@ -48,34 +55,50 @@ class MovementDetector:
             return False
         self._count += 1
         gain = running_gain(self._count, self._step_s, MEMORY_S)
-        energy, overlap = _follow(self._mean, profiles, corrections[..., 0], np.float32(gain))
-        # In these bins, noise alone stays well below the threshold.
-        strong = np.flatnonzero(energy > bin_noise_power * (3 / CHANGE_RAD) ** 2)
+        energy, turn_rad, coherence = _follow(
+            self._mean, profiles, self._bins.start, corrections[..., 0], np.float32(gain)
+        )
+        echoes = np.flatnonzero(energy > MIN_ECHO_SNR * bin_noise_power)
         moved = False
-        if len(strong) >= MIN_STRONG_BINS and strong[-1] - strong[0] >= self._min_span_bins:
-            changed = np.count_nonzero(np.abs(overlap[strong]) > CHANGE_RAD * energy[strong])
+        if len(echoes) >= MIN_ECHOES and echoes[-1] - echoes[0] >= self._min_span_bins:
             step_rad = abs(cmath.phase(correction / self._mean_correction))
-            moved = bool(changed >= CHANGED_SHARE * len(strong))
-            moved |= self._count > 2 and step_rad > STABILISER_STEP_RAD
+            moved = self._count > 2 and step_rad > STABILISER_STEP_RAD
+            moved |= self._most_changed(echoes, turn_rad, coherence)
         self._mean_correction += gain * (correction - self._mean_correction)
+        self._usual_rad += gain * (np.minimum(turn_rad, 1) - self._usual_rad)
         if moved:
             self.remember(profiles)
         return moved
 
+    def _most_changed(
+        self, echoes: np.ndarray, turn_rad: np.ndarray, coherence: np.ndarray
+    ) -> bool:
+        changed = echoes[turn_rad[echoes] > CHANGE_RAD]
+        turned = np.count_nonzero(coherence[changed] > MIN_COHERENCE)
+        sudden = np.count_nonzero(turn_rad[changed] > SUDDEN_RATIO * self._usual_rad[changed])
+        knows_usual = self._count * self._step_s > USUAL_KNOWN_S
+        return bool(
+            turned >= TURNED_SHARE * len(echoes)
+            or (knows_usual and sudden >= SUDDEN_SHARE * len(echoes))
+        )
 
-@numba.njit(cache=True, fastmath=True, nogil=True)
+
+@numba.njit(cache=True, fastmath=True, nogil=True, error_model="numpy")
 def _follow(
-    mean: np.ndarray, profiles: np.ndarray, corrections: np.ndarray, gain: np.float32
-) -> tuple[np.ndarray, np.ndarray]:
-    """Updates `mean`. Gives each bin's energy in it, and how much of the change is along it."""
+    mean: np.ndarray, profiles: np.ndarray, first: int, corrections: np.ndarray, gain: np.float32
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Updates `mean`. Gives each bin's energy, its turn, and how coherent its change is with it."""
     transmitters, receivers, bins = mean.shape
-    energy, overlap = np.zeros(bins, np.float32), np.zeros(bins, np.complex64)
+    energy, change_energy = np.full(bins, 1e-15, np.float32), np.full(bins, 1e-15, np.float32)
+    overlap = np.zeros(bins, np.complex64)
     for tx in range(transmitters):
         for rx in range(receivers):
-            usual, now, correction = mean[tx, rx], profiles[tx, rx], corrections[tx, rx]
+            usual, now, correction = mean[tx, rx], profiles[tx, rx, first:], corrections[tx, rx]
             for i in range(bins):
                 change = now[i] * correction - usual[i]
                 energy[i] += usual[i].real ** 2 + usual[i].imag ** 2
+                change_energy[i] += change.real**2 + change.imag**2
                 overlap[i] += change * usual[i].conjugate()
                 usual[i] += gain * change
-    return energy, overlap
+    along = np.abs(overlap)
+    return energy, along / energy, along / np.sqrt(energy * change_energy)

@@ -7,11 +7,12 @@ from twmhar_ros.occupants.results import Event, EventKind, Occupant
 from twmhar_ros.skeleton import HEAD
 
 # A head that goes from upright to the floor this quickly was not lowered on purpose.
-FALL_WITHIN_S = 0.8
+FALL_WITHIN_S = 0.67
 UPRIGHT_HEAD_M = 1.3
 FLOOR_HEAD_M = 0.55
-# The head must have been up, and must stay down, for this long.
-FALL_CONFIRM_S = 0.5
+# The head must have been up, and must stay down, for this long. Neither time is a whole number of
+# frames, where rounding would decide.
+FALL_CONFIRM_S = 0.53
 WAVING_FOR_S = 2.0
 
 
