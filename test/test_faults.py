@@ -18,6 +18,7 @@ from support import RADAR, person, pipeline_for, radar_with, refusal, scene, twm
 from twmhar_ros.occupants.pacing import Pacer
 from twmhar_ros.occupants.results import Status
 from twmhar_ros.process import interruptible
+from twmhar_ros.radar.frames import Frame
 from twmhar_ros.rhacnet.weights import Weights
 
 TWMHAR = sys.executable, "-m", "twmhar_ros.cli"
@@ -70,6 +71,15 @@ def test_someone_who_came_while_inference_was_stalled_is_not_reported_as_nobody(
     assert (results[49].status, results[49].occupants) == (Status.OK, ())
     assert all(each.occupants for each in results[50:] if each.status == Status.OK)
     assert results[-1].status == Status.OK
+
+
+def test_reading_ahead_gives_the_same_results_through_a_bad_frame_and_a_restart():
+    simulator = scene(person("walking", 5, 1), duration_s=4)
+    frames = [Frame(n % 50, each.samples * (n != 20)) for n, each in enumerate(simulator)]
+    singly = map(pipeline_for(simulator).process, frames)
+    lines = [each.to_json(0, 0) for each in pipeline_for(simulator).process_all(frames)]
+    assert lines == [each.to_json(0, 0) for each in singly]
+    assert "all zeros" in lines[20] and '"id": 2' in lines[-1]
 
 
 def test_stamps_that_repeat_change_nothing():
