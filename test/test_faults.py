@@ -17,6 +17,7 @@ from support import RADAR, person, pipeline_for, radar_with, refusal, scene, twm
 
 from twmhar_ros.occupants.pacing import Pacer
 from twmhar_ros.occupants.results import Status
+from twmhar_ros.pipeline import Pipeline
 from twmhar_ros.process import interruptible
 from twmhar_ros.radar.frames import Frame
 from twmhar_ros.rhacnet.weights import Weights
@@ -76,8 +77,10 @@ def test_someone_who_came_while_inference_was_stalled_is_not_reported_as_nobody(
 def test_reading_ahead_gives_the_same_results_through_a_bad_frame_and_a_restart():
     simulator = scene(person("walking", 5, 1), duration_s=4)
     frames = [Frame(n % 50, each.samples * (n != 20)) for n, each in enumerate(simulator)]
-    singly = map(pipeline_for(simulator).process, frames)
-    lines = [each.to_json(0, 0) for each in pipeline_for(simulator).process_all(frames)]
+    background = list(simulator.background())
+    singly = map(Pipeline(simulator.radar, background).process, frames)
+    ahead = Pipeline(simulator.radar, background).process_all(frames)
+    lines = [each.to_json(0, 0) for each in ahead]
     assert lines == [each.to_json(0, 0) for each in singly]
     assert "all zeros" in lines[20] and '"id": 2' in lines[-1]
 
