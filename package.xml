@@ -53,6 +53,7 @@
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">rosbag2_transport</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-ruamel.yaml</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-scipy</exec_depend>
+  <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-threadpoolctl-pip</exec_depend>
 
   <test_depend>python3-pytest</test_depend>
 

@@ -16,6 +16,8 @@ def use_one_thread() -> None:
     """On a frame's small arrays, thread pools only fight. NumPy and torch read this on import."""
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
+    # Training asks for more threads. They must not spin for long on a core that others need.
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
 
 
 @contextlib.contextmanager
