@@ -2,6 +2,7 @@
 
 import os
 import re
+import resource
 import shutil
 import signal
 
@@ -72,7 +73,16 @@ def test_detections_hold_each_occupant_in_a_box(system, recording):
     assert boxes["walking"].size.z > 1.4 > boxes["lying"].size.z
 
 
-def test_a_bag_from_a_killed_recorder_gives_the_live_result(system, recording, tmp_path):
+def kill(pid):
+    os.kill(pid, signal.SIGKILL)
+
+
+def fill_the_disk(pid):
+    resource.prlimit(pid, resource.RLIMIT_FSIZE, (0, 0))
+
+
+@pytest.mark.parametrize("fault", [kill, fill_the_disk])
+def test_a_bag_from_a_dead_recorder_gives_the_live_result(system, recording, tmp_path, fault):
     results = system.collect(msg.OccupantArray, "occupants")
     process = launch(
         system,
@@ -81,10 +91,10 @@ def test_a_bag_from_a_killed_recorder_gives_the_live_result(system, recording, t
         needs=("ros2launch", "ros2bag"),
     )
     system.wait(lambda: results and results[-1].sequence >= 75)
-    os.kill(
-        int(re.search(r"record-\d\]: process started with pid \[(\d+)", process.log())[1]),
-        signal.SIGKILL,
-    )
+    fault(int(re.search(r"record-\d\]: process started with pid \[(\d+)", process.log())[1]))
+    system.wait(lambda: re.search(r"record-\d\]: process has died", process.log()))
+    so_far = len(results)
+    system.wait(lambda: len(results) > so_far)
     live, lines = (
         [each for each in results if each.status != "no_data"],
         analysed(tmp_path / "bag", tmp_path),

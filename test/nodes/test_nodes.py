@@ -261,7 +261,9 @@ def test_a_radar_over_lossy_udp_keeps_its_people_and_reports_the_loss(system, tm
                 and results[-1].status == "no_data"
             )
         )
-    settled = [each for each in frames_of(results) if each.sequence >= 60]
+    # A live source does not wait for discovery, which can take seconds on a busy machine.
+    first = frames_of(results)[0].sequence
+    settled = [each for each in frames_of(results) if each.sequence >= first + 60]
     assert {(each.simulated, *(found.id for found in each.occupants)) for each in settled} == {
         (False, 1, 2)
     }

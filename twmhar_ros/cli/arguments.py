@@ -1,8 +1,9 @@
 """Every command's arguments."""
 
 import argparse
-import os
 from pathlib import Path
+
+import loky
 
 CASE_NAMES = (
     "background",
@@ -104,7 +105,7 @@ def _pipeline(command: argparse.ArgumentParser) -> None:
 
 def _workers(command: argparse.ArgumentParser) -> None:
     command.add_argument(
-        "--workers", type=count, default=os.cpu_count() or 1, help="default: one for each core"
+        "--workers", type=count, default=loky.cpu_count(), help="default: one for each usable core"
     )
 
 
