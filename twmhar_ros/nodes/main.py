@@ -3,8 +3,10 @@
 import contextlib
 import gc
 import importlib
+import os
 import signal
 import sys
+from pathlib import Path
 from typing import Any
 
 from twmhar_ros.errors import InputError
@@ -14,11 +16,15 @@ from twmhar_ros.process import interruptible, use_one_thread
 BAD_SET_UP = 2
 # The driver comes last, so that it finds the others ready.
 COMPOSED = ("rhacnet_inference", "heatmap_imaging", "radar_driver")
+DDS_PROFILE = Path(__file__).parents[1] / "data/fastdds.xml"
 
 
 def main(*programs: str) -> None:
     """For `composed`, the command line may name the nodes to run."""
     use_one_thread()
+    # A robot's own profile wins, under the variable's newer name too.
+    if "FASTDDS_DEFAULT_PROFILES_FILE" not in os.environ:
+        os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", str(DDS_PROFILE))
     try:
         with interruptible():
             _run(programs)
