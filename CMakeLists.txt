@@ -22,7 +22,7 @@ if(TWMHAR_MESSAGES_ONLY)
 else()
   file(GLOB_RECURSE sources RELATIVE "${PROJECT_SOURCE_DIR}/${PROJECT_NAME}" CONFIGURE_DEPENDS
     ${PROJECT_NAME}/*.py ${PROJECT_NAME}/*.yaml ${PROJECT_NAME}/*.npz ${PROJECT_NAME}/*.msg
-    ${PROJECT_NAME}/*.jinja)
+    ${PROJECT_NAME}/*.jinja ${PROJECT_NAME}/*.xml)
   list(REMOVE_ITEM sources __init__.py)
 
   foreach(program radar_driver heatmap_imaging rhacnet_inference mocap_sync natnet_client
