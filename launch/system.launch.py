@@ -11,9 +11,9 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import LaunchContext, LaunchDescription
+from twmhar_ros.nodes.main import BAD_SET_UP, use_quick_discovery
 
 CONFIG = Path(get_package_share_directory("twmhar_ros")) / "config"
-BAD_SET_UP = 2
 # An argument left empty leaves its parameter to the parameter file.
 TEXTS = {
     "source": ("source", "simulator (the default), a plug-in's name, or a recording's path"),
@@ -71,6 +71,8 @@ def generate_launch_description() -> LaunchDescription:
 
 
 def start(context: LaunchContext) -> list[Any]:
+    # The recorder and the player must be found as soon as the nodes are.
+    use_quick_discovery()
     given = context.launch_configurations
     on = {name: given[name].lower() == "true" for name in SWITCHES}
     params_file = Path(given["params_file"]).expanduser()

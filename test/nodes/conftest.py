@@ -84,6 +84,10 @@ class System:
 def system(tmp_path):
     import rclpy
 
+    from twmhar_ros.nodes.main import use_quick_discovery
+
+    # Otherwise the nodes may find each other, and start a recording, before they find the test.
+    use_quick_discovery()
     rclpy.init()
     system = System(
         rclpy.create_node("test", namespace=f"test_{os.getpid()}_{next(NUMBERS)}"), tmp_path

@@ -203,7 +203,7 @@ def test_the_simulators_skeletons_become_labels_with_the_frames_stamps(system):
     )
     system.start("mocap_sync")
     system.start("radar_driver", publish_mocap=True, start_timeout_s=0)
-    system.wait(lambda: len(labels) > 20 and frames and frames[-1].sequence >= labels[-1].sequence)
+    system.wait(lambda: len(labels) > 20 and labels[-1].sequence in [f.sequence for f in frames])
     assert labels[-1].header == next(
         frame.header for frame in frames if frame.sequence == labels[-1].sequence
     )

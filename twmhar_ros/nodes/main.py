@@ -19,12 +19,16 @@ COMPOSED = ("rhacnet_inference", "heatmap_imaging", "radar_driver")
 DDS_PROFILE = Path(__file__).parents[1] / "data/fastdds.xml"
 
 
+def use_quick_discovery() -> None:
+    """For this process and its children. A robot's own profile wins, under either name."""
+    if "FASTDDS_DEFAULT_PROFILES_FILE" not in os.environ:
+        os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", str(DDS_PROFILE))
+
+
 def main(*programs: str) -> None:
     """For `composed`, the command line may name the nodes to run."""
     use_one_thread()
-    # A robot's own profile wins, under the variable's newer name too.
-    if "FASTDDS_DEFAULT_PROFILES_FILE" not in os.environ:
-        os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", str(DDS_PROFILE))
+    use_quick_discovery()
     try:
         with interruptible():
             _run(programs)
