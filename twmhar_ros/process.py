@@ -23,10 +23,11 @@ def use_one_thread() -> None:
 @contextlib.contextmanager
 def interruptible() -> Iterator[None]:
     """Ctrl-C and SIGTERM end the block with KeyboardInterrupt, whatever it was doing."""
-    stopped, report = threading.Event(), sys.unraisablehook
+    stopped, report = False, sys.unraisablehook
 
     def stop(*_: object) -> None:
-        stopped.set()
+        nonlocal stopped
+        stopped = True
         raise KeyboardInterrupt
 
     def resend(lost: Any) -> None:
@@ -37,13 +38,15 @@ def interruptible() -> Iterator[None]:
             report(lost)
 
     for number in STOPS:
-        signal.signal(number, stop)
+        # A shell's background job stays deaf to Ctrl-C.
+        if signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, stop)
     sys.unraisablehook = resend
     try:
         yield
     except Exception as error:
         # Numba and compiled modules turn an interrupt into an error of their own.
-        if stopped.is_set():
+        if stopped:
             raise KeyboardInterrupt from error
         raise
     finally:
