@@ -1,10 +1,12 @@
 """What the system says about one frame."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass
 from enum import StrEnum
 
 import numpy as np
+
+from twmhar_ros.imaging.coverage import Coverage
 
 
 class Status(StrEnum):
@@ -23,6 +25,16 @@ class EventKind(StrEnum):
     ACTIVITY_CHANGED = "activity_changed"
     FELL = "fell"
     WAVING_FOR_HELP = "waving_for_help"
+    # The radar has stopped seeing them move or breathe, which never means that they do not.
+    SIGN_OF_LIFE_LOST = "sign_of_life_lost"
+    SIGN_OF_LIFE_REGAINED = "sign_of_life_regained"
+
+
+class Whereabouts(StrEnum):
+    IN_AREA = "in_area"
+    MASKED_ZONE = "masked_zone"
+    OUTSIDE_AREA = "outside_area"
+    UNFOCUSED = "unfocused"  # the echo has a range, and the antennas agree on no bearing
 
 
 @dataclass(frozen=True)
@@ -37,7 +49,21 @@ class Occupant:
     keypoints_m: np.ndarray | None  # [17, 3]
     breathing_rate_bpm: float | None  # None means not measured, never "not breathing"
     age_s: float
-    unseen_s: float  # since a detection last supported this track
+    unseen_s: float  # since any sign of life
+    range_m: float = 0.0  # from the middle of the antennas, along the floor
+    moving: bool = False  # does more than breathe
+    # The chest's recent movement, oldest first, from -1 to 1, with samples `breath_step_s` apart.
+    breath_trace: tuple[float, ...] = ()
+    breath_step_s: float = 0.0
+
+
+@dataclass(frozen=True)
+class PossiblePerson:
+    """A change above the noise that no occupant and no known machine accounts for."""
+
+    position_m: np.ndarray
+    covariance_m2: np.ndarray  # [3, 3]
+    whereabouts: Whereabouts
 
 
 @dataclass(frozen=True)
@@ -54,7 +80,15 @@ class Result:
     reasons: tuple[str, ...] = ()
     occupants: tuple[Occupant, ...] = ()
     events: tuple[Event, ...] = ()
-    simulated: bool = field(default=False, kw_only=True)
+    _: KW_ONLY
+    simulated: bool = False
+    possible_people: tuple[PossiblePerson, ...] = ()
+    covered_share: float = 0.0
+    waiting_helps: bool = True  # more of the area will be covered if the radar stays where it is
+    # The same object until it next changes, about once a second. None while nothing is seen.
+    coverage: Coverage | None = None
+    # Limits that hold whatever the status, such as weights that do not fit the radar.
+    notices: tuple[str, ...] = ()
 
     def to_json(self, frame: int, time_s: float) -> str:
         line = {
@@ -64,6 +98,10 @@ class Result:
             "reasons": self.reasons,
             "simulated": self.simulated,
             "occupants": [_occupant_fields(occupant) for occupant in self.occupants],
+            "possible_people": [_possible_fields(each) for each in self.possible_people],
+            "covered_share": round(self.covered_share, 3),
+            "waiting_helps": self.waiting_helps,
+            "notices": self.notices,
             "events": [{"kind": event.kind, "id": event.occupant_id} for event in self.events],
         }
         return json.dumps(line, allow_nan=False)
@@ -85,4 +123,14 @@ def _occupant_fields(occupant: Occupant) -> dict[str, object]:
         },
         "age_s": round(occupant.age_s, 3),
         "unseen_s": round(occupant.unseen_s, 3),
+        "range_m": round(occupant.range_m, 3),
+        "moving": occupant.moving,
+    }
+
+
+def _possible_fields(possible: PossiblePerson) -> dict[str, object]:
+    return {
+        "position": possible.position_m.round(3).tolist(),
+        "position_covariance": possible.covariance_m2.round(5).tolist(),
+        "whereabouts": possible.whereabouts,
     }
