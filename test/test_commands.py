@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 from support import ROOT, analysed, radar_with, refusal, twmhar
 
-from twmhar_ros.cli.arguments import CASE_NAMES
+from twmhar_ros.cli.evaluate_arguments import CASE_NAMES
 from twmhar_ros.learning import training
 from twmhar_ros.learning.scenes import CASES
 from twmhar_ros.rhacnet.weights import Weights

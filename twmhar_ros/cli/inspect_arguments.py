@@ -1,0 +1,17 @@
+"""The arguments of `twmhar inspect`."""
+
+from argparse import ArgumentParser
+from pathlib import Path
+
+from twmhar_ros.cli.options import add_recording
+
+NAME = "inspect"
+SUMMARY = "check a recording's shape, noise, channels and spectrum"
+
+
+def add_arguments(command: ArgumentParser) -> None:
+    command.add_argument("recording", type=Path)
+    command.add_argument(
+        "--output", type=Path, metavar="FILE", help="gets a picture, such as look.png"
+    )
+    add_recording(command)
