@@ -6,13 +6,16 @@ option(TWMHAR_MESSAGES_ONLY "Build only the messages and the client" $ENV{TWMHAR
 find_package(ament_cmake REQUIRED)
 find_package(ament_cmake_python REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
+find_package(action_msgs REQUIRED)
 find_package(builtin_interfaces REQUIRED)
 find_package(geometry_msgs REQUIRED)
+find_package(nav_msgs REQUIRED)
 find_package(std_msgs REQUIRED)
 
-file(GLOB messages RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS msg/*.msg srv/*.srv)
+file(GLOB messages RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS
+  msg/*.msg srv/*.srv action/*.action)
 rosidl_generate_interfaces(${PROJECT_NAME} ${messages}
-  DEPENDENCIES builtin_interfaces geometry_msgs std_msgs)
+  DEPENDENCIES action_msgs builtin_interfaces geometry_msgs nav_msgs std_msgs)
 
 # The generated messages own the Python package and its __init__.py; the source is added to it.
 ament_get_python_install_dir(python_dir)
@@ -21,18 +24,19 @@ if(TWMHAR_MESSAGES_ONLY)
   set(sources nodes/__init__.py nodes/client.py nodes/qos.py)
 else()
   file(GLOB_RECURSE sources RELATIVE "${PROJECT_SOURCE_DIR}/${PROJECT_NAME}" CONFIGURE_DEPENDS
-    ${PROJECT_NAME}/*.py ${PROJECT_NAME}/*.yaml ${PROJECT_NAME}/*.npz ${PROJECT_NAME}/*.msg
-    ${PROJECT_NAME}/*.jinja ${PROJECT_NAME}/*.xml)
+    ${PROJECT_NAME}/*)
+  list(FILTER sources EXCLUDE REGEX __pycache__)
   list(REMOVE_ITEM sources __init__.py)
 
   foreach(program radar_driver heatmap_imaging rhacnet_inference mocap_sync natnet_client
-      composed view wait_for_system)
+      search composed view wait_for_system)
     configure_file(scripts/node.in "programs/${program}" @ONLY
       FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
     install(PROGRAMS "${PROJECT_BINARY_DIR}/programs/${program}" DESTINATION lib/${PROJECT_NAME})
   endforeach()
   install(PROGRAMS scripts/twmhar DESTINATION bin)
-  install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
+  install(DIRECTORY config launch urdf DESTINATION share/${PROJECT_NAME}
+    PATTERN __pycache__ EXCLUDE)
 endif()
 foreach(source ${sources})
   get_filename_component(folder "${source}" DIRECTORY)

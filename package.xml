@@ -11,8 +11,10 @@
   <buildtool_depend>ament_cmake_python</buildtool_depend>
   <buildtool_depend>rosidl_default_generators</buildtool_depend>
 
+  <depend>action_msgs</depend>
   <depend>builtin_interfaces</depend>
   <depend>geometry_msgs</depend>
+  <depend>nav_msgs</depend>
   <depend>std_msgs</depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>rosidl_default_runtime</exec_depend>
@@ -23,7 +25,6 @@
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">diagnostic_msgs</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">launch</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">launch_ros</exec_depend>
-  <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">nav_msgs</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">rcl_interfaces</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">ros2launch</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">rviz2</exec_depend>

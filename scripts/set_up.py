@@ -21,9 +21,10 @@ def main(ros: str, cache: Path) -> None:
     requirements = [ROOT / "requirements/development.txt"]
     requirements += [ROOT / "requirements/ros-wheels.txt"] * (ros == "wheels")
     package = [ROOT / "CMakeLists.txt", ROOT / "package.xml", *sorted(ROOT.glob("msg/*.msg"))]
-    package += sorted(ROOT.glob("srv/*.srv"))
+    package += sorted(ROOT.glob("srv/*.srv")) + sorted(ROOT.glob("action/*.action"))
     # Installed files are links, so only their names matter.
-    names = sorted(str(path) for each in ("config/*", "launch/*.py") for path in ROOT.glob(each))
+    linked = ("config/*", "launch/*.py", "urdf/*")
+    names = sorted(str(path) for each in linked for path in ROOT.glob(each))
     with open(cache / "lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         installed = fingerprint([ROOT / "pyproject.toml", *requirements], str(ROOT))
