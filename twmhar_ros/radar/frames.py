@@ -9,6 +9,9 @@ import numpy as np
 from twmhar_ros.errors import InputError
 from twmhar_ros.radar.description import Radar
 
+# Noise never leaves this many samples in a row at exactly zero.
+HOLE_SAMPLES = 8
+
 
 @dataclass(frozen=True)
 class BackgroundChange:
@@ -55,6 +58,16 @@ def as_complex(frame: np.ndarray, radar: Radar) -> np.ndarray:
     if frame.ndim == 4:
         return np.ascontiguousarray(frame, np.float32).view(np.complex64)[..., 0]
     return np.ascontiguousarray(frame, np.complex64)
+
+
+def zero_runs(samples: np.ndarray) -> np.ndarray:
+    """Marks the samples that lie in a run of `HOLE_SAMPLES` zeros or more, in storage order."""
+    zeros = np.flatnonzero(samples.reshape(-1) == 0)
+    span = HOLE_SAMPLES - 1
+    starts = zeros[:-span][zeros[span:] - zeros[:-span] == span]
+    marks = np.zeros(samples.size, bool)
+    marks[starts[:, None] + np.arange(HOLE_SAMPLES)] = True
+    return marks.reshape(samples.shape)
 
 
 def mean_frame(frames: Iterable[np.ndarray], radar: Radar) -> np.ndarray:
