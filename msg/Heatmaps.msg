@@ -21,3 +21,8 @@ float64 noise_floor  # RMS noise of one sample, in the frames' own units
 bool has_background
 bool sensor_moving
 string[] faults
+
+# The frame's echoes, and the mean of clutter_count frames: [tx, rx, samples, I and Q].
+float32[] echoes
+float32[] clutter
+uint32 clutter_count

@@ -15,3 +15,12 @@ bool simulated
 uint64 sequence
 
 PersonActivity[] occupants
+# While there is one, a result with no occupants is not OK.
+PossiblePerson[] possible_people
+
+# The share of the area where a shallow breath would have been found by now, from 0 to 1.
+float32 covered_share
+# More of the area will be covered if the radar stays where it is.
+bool waiting_helps true
+# Limits that hold whatever the status, such as weights that do not fit the radar.
+string[] notices

@@ -4,6 +4,9 @@ string LOST=lost
 string ACTIVITY_CHANGED=activity_changed
 string FELL=fell
 string WAVING_FOR_HELP=waving_for_help
+# The radar has stopped seeing them move or breathe, which never means that they do not.
+string SIGN_OF_LIFE_LOST=sign_of_life_lost
+string SIGN_OF_LIFE_REGAINED=sign_of_life_regained
 
 std_msgs/Header header
 bool simulated

@@ -28,4 +28,14 @@ geometry_msgs/Point[] keypoints
 float32 breathing_rate_bpm
 
 float64 age_s
+# The last sign of life. Someone who was not seen to leave stays listed, at their last place.
 builtin_interfaces/Time last_seen
+float64 unseen_s
+
+# From the middle of the antennas, along the floor. It holds even where the bearing is unknown.
+float32 range_m
+# Does more than breathe.
+bool moving
+# The chest's recent movement, oldest first, from -1 to 1, with samples breath_step_s apart.
+float32[] breath_trace
+float32 breath_step_s

@@ -14,9 +14,15 @@ from twmhar_ros.errors import InputError
 from twmhar_ros.imaging.grid import Grid
 from twmhar_ros.imaging.heatmaps import HORIZONTAL_MAPS, VERTICAL_MAPS, Heatmaps
 from twmhar_ros.mocap.interpolation import People
-from twmhar_ros.occupants.results import Event, Occupant, Result, Status
+from twmhar_ros.occupants.results import (
+    Event,
+    Occupant,
+    PossiblePerson,
+    Result,
+    Status,
+    Whereabouts,
+)
 from twmhar_ros.radar.description import Radar
-from twmhar_ros.radar.frames import seconds
 
 
 def _earlier(stamp: Time, by_s: float) -> Time:
@@ -138,6 +144,17 @@ def result_to_message(result: Result, header: Header, sequence: int) -> msg.Occu
         simulated=result.simulated,
         sequence=sequence,
         occupants=[_occupant_to_message(occupant, header.stamp) for occupant in result.occupants],
+        possible_people=[
+            msg.PossiblePerson(
+                position=points(each.position_m)[0],
+                position_covariance=each.covariance_m2.astype(float).ravel(),
+                whereabouts=each.whereabouts.value,
+            )
+            for each in result.possible_people
+        ],
+        covered_share=float(result.covered_share),
+        waiting_helps=bool(result.waiting_helps),
+        notices=result.notices,
     )
 
 
@@ -148,7 +165,7 @@ def _occupant_to_message(occupant: Occupant, stamp: Time) -> msg.PersonActivity:
         confidence=occupant.confidence,
         position=points(occupant.position_m)[0],
         velocity=Vector3(x=x, y=y, z=z),
-        position_covariance=occupant.covariance_m2.ravel(),
+        position_covariance=occupant.covariance_m2.astype(float).ravel(),
         activity=occupant.activity,
         activity_names=list(occupant.activity_probabilities),
         activity_probabilities=array.array("f", occupant.activity_probabilities.values()),
@@ -158,6 +175,11 @@ def _occupant_to_message(occupant: Occupant, stamp: Time) -> msg.PersonActivity:
         else occupant.breathing_rate_bpm,
         age_s=occupant.age_s,
         last_seen=_earlier(stamp, occupant.unseen_s),
+        unseen_s=float(occupant.unseen_s),
+        range_m=float(occupant.range_m),
+        moving=bool(occupant.moving),
+        breath_trace=array.array("f", occupant.breath_trace),
+        breath_step_s=float(occupant.breath_step_s),
     )
 
 
@@ -178,12 +200,31 @@ def result_from_message(message: msg.OccupantArray) -> Result:
             if math.isnan(person.breathing_rate_bpm)
             else person.breathing_rate_bpm,
             age_s=person.age_s,
-            unseen_s=seconds(message.header.stamp) - seconds(person.last_seen),
+            unseen_s=person.unseen_s,
+            range_m=person.range_m,
+            moving=person.moving,
+            breath_trace=tuple(person.breath_trace),
+            breath_step_s=person.breath_step_s,
         )
         for person in message.occupants
     )
+    possible_people = tuple(
+        PossiblePerson(
+            _coordinates([each.position])[0],
+            np.reshape(each.position_covariance, (3, 3)),
+            Whereabouts(each.whereabouts),
+        )
+        for each in message.possible_people
+    )
     return Result(
-        Status(message.status), tuple(message.reasons), occupants, simulated=message.simulated
+        Status(message.status),
+        tuple(message.reasons),
+        occupants,
+        simulated=message.simulated,
+        possible_people=possible_people,
+        covered_share=message.covered_share,
+        waiting_helps=message.waiting_helps,
+        notices=tuple(message.notices),
     )
 
 
