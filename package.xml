@@ -29,8 +29,12 @@
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">ros2launch</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">rviz2</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">sensor_msgs</exec_depend>
+  <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">tf2_msgs</exec_depend>
+  <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">tf2_ros_py</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">vision_msgs</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">visualization_msgs</exec_depend>
+  <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">xacro</exec_depend>
+  <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-aiohttp</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-matplotlib</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1" version_gte="0.59">python3-numba</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-numpy</exec_depend>

@@ -3,11 +3,13 @@
 import contextlib
 import logging
 import sqlite3
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from rosbags.interfaces import Connection
 from rosbags.rosbag2 import Reader
 
 from twmhar_ros.errors import InputError
@@ -28,17 +30,8 @@ class BagRecording:
     def __init__(
         self, path: Path, radar: Radar | None = None, namespace: str | None = None
     ) -> None:
-        self.path, self._files = path, bag_files(path)
-        if any(file.suffix == ".zstd" for file in self._files):
-            raise InputError(f"{path}: is compressed; decompress it with `ros2 bag convert`")
-        counts: dict[str, int] = {}
-        for file in self._files:
-            _fold_in_log(file)
-            with _opened(file) as reader:
-                for topic in reader.connections:
-                    if topic.msgtype == types.FRAME and topic.topic.endswith(types.FRAMES_TOPIC):
-                        prefix = topic.topic.removesuffix(types.FRAMES_TOPIC)
-                        counts[prefix] = counts.get(prefix, 0) + topic.msgcount
+        self.path = path
+        counts = _frame_counts(path)
         chosen = [
             p
             for p in counts
@@ -115,12 +108,47 @@ class BagRecording:
     def messages(self, *topics: str) -> Iterator[tuple[str, float, Any]]:
         """Each with its topic and the time at which the recorder got it."""
         names = {self._prefix + topic: topic for topic in topics}
-        for file in self._files:
-            with _opened(file) as reader:
-                wanted = [topic for topic in reader.connections if topic.topic in names]
-                for topic, arrival_ns, data in reader.messages(wanted) if wanted else ():
-                    message = types.typestore().deserialize_cdr(data, topic.msgtype)
-                    yield names[topic.topic], arrival_ns * 1e-9, message
+        for topic, arrival_s, message in _messages(self.path, lambda each: each.topic in names):
+            yield names[topic], arrival_s, message
+
+
+def radar_namespaces(path: Path) -> list[str]:
+    """Each can be given as `namespace`."""
+    return [prefix.rstrip("/") or "/" for prefix, count in _frame_counts(path).items() if count]
+
+
+def bag_messages(path: Path, msgtype: str) -> Iterator[tuple[str, float, Any]]:
+    """From every topic of one type, each with its topic and the time of its arrival."""
+    return _messages(path, lambda each: each.msgtype == msgtype)
+
+
+def _messages(path: Path, wants: Callable[[Connection], bool]) -> Iterator[tuple[str, float, Any]]:
+    for file in _storage_files(path):
+        with _opened(file) as reader:
+            wanted = list(filter(wants, reader.connections))
+            for topic, arrival_ns, data in reader.messages(wanted) if wanted else ():
+                message = types.typestore().deserialize_cdr(data, topic.msgtype)
+                yield topic.topic, arrival_ns * 1e-9, message
+
+
+def _frame_counts(path: Path) -> Counter[str]:
+    """By the prefix of each radar's topics."""
+    counts: Counter[str] = Counter()
+    for file in _storage_files(path):
+        with _opened(file) as reader:
+            for topic in reader.connections:
+                if topic.msgtype == types.FRAME and topic.topic.endswith(types.FRAMES_TOPIC):
+                    counts[topic.topic.removesuffix(types.FRAMES_TOPIC)] += topic.msgcount
+    return counts
+
+
+def _storage_files(path: Path) -> list[Path]:
+    files = bag_files(path)
+    if any(file.suffix == ".zstd" for file in files):
+        raise InputError(f"{path}: is compressed; decompress it with `ros2 bag convert`")
+    for file in files:
+        _fold_in_log(file)
+    return files
 
 
 def _fold_in_log(file: Path) -> None:
