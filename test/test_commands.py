@@ -73,9 +73,10 @@ def test_render_draws_a_walker_in_the_walkers_colour(recording, tmp_path):
 
 def test_evaluate_scores_scenes_and_recordings(recording, tmp_path):
     assert tuple(CASES) == CASE_NAMES
-    for arguments in (("--scenes", 3), (recording,)):
-        twmhar("evaluate", *arguments, "--workers", 1, "--output", tmp_path)
-        assert json.loads((tmp_path / "figures.json").read_text())["found"] > 0.8
+    for name, arguments in (("scenes", ("--scenes", 3)), ("recording", (recording,))):
+        output = tmp_path / name
+        twmhar("evaluate", *arguments, "--workers", 1, "--output", output)
+        assert json.loads((output / "figures.json").read_text())["found"] > 0.8
 
 
 def test_the_installed_command_runs_on_several_workers():

@@ -5,7 +5,7 @@ from argparse import Namespace
 
 import numpy as np
 
-from twmhar_ros.cli.common import stated_recording, stated_take, with_progress
+from twmhar_ros.cli.common import check_outputs, stated_recording, stated_take, with_progress
 from twmhar_ros.errors import InputError
 from twmhar_ros.files import atomically
 from twmhar_ros.imaging.grid import Grid
@@ -16,6 +16,9 @@ from twmhar_ros.mocap.recorded import recorded_take
 def run(arguments: Namespace) -> None:
     if arguments.picture and arguments.picture.suffix.lower() != ".png":
         raise InputError("--picture must end in .png")
+    if arguments.picture and arguments.picture == arguments.output:
+        raise InputError("--output and --picture name the same file")
+    check_outputs(arguments, arguments.output, arguments.picture)
     recording = stated_recording(arguments.recording, arguments)
     take = stated_take(arguments) if arguments.mocap else recorded_take(recording)
     known = Alignment.load(arguments.known) if arguments.known else None

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from twmhar_ros.cli.options import add_mapping, add_recording
+from twmhar_ros.cli.options import add_mapping, add_overwrite, add_recording
 
 NAME = "align"
 SUMMARY = "find motion capture's clock and axes from a walk"
@@ -24,3 +24,4 @@ def add_arguments(command: ArgumentParser) -> None:
     )
     add_mapping(command)
     add_recording(command)
+    add_overwrite(command)

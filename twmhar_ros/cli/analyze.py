@@ -8,6 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 from twmhar_ros.cli.common import (
+    check_outputs,
     pipeline_for,
     stated_recording,
     stated_weights,
@@ -42,6 +43,7 @@ def run(arguments: Namespace) -> None:
 
 
 def _analyze(path: Path, output: Path, weights: Weights, arguments: Namespace) -> None:
+    check_outputs(arguments, output)
     recording = stated_recording(path, arguments)
     pipeline = pipeline_for(recording, weights, arguments)
     times, frames = itertools.tee(with_progress(timed(recording), output.stem, len(recording)))

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from twmhar_ros.cli.options import add_pipeline, add_recording
+from twmhar_ros.cli.options import add_overwrite, add_pipeline, add_recording
 
 NAME = "analyze"
 SUMMARY = "find the people in recordings"
@@ -16,3 +16,4 @@ def add_arguments(command: ArgumentParser) -> None:
     )
     add_recording(command)
     add_pipeline(command)
+    add_overwrite(command)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from twmhar_ros.errors import InputError
-from twmhar_ros.files import atomically
+from twmhar_ros.files import atomically, check_output
 from twmhar_ros.radar.description import Radar
 from twmhar_ros.radar.frames import Frame
 from twmhar_ros.radar.recording import Recording, open_recording
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 LOG_EVERY_S = 30.0
+OUTPUT_ARGUMENTS = ("output", "picture")
 
 
 def stated_radar(arguments: Namespace) -> Radar | None:
@@ -67,16 +68,28 @@ def without_background(frame: Frame, arguments: Namespace) -> Frame:
     return dataclasses.replace(frame, background=None) if arguments.no_background else frame
 
 
+def check_outputs(
+    arguments: Namespace, *outputs: Path | None, also_read: Iterable[Path] = ()
+) -> None:
+    """Call before the work. Every other path on the command line counts as an input."""
+    inputs = list(also_read)
+    for name, value in vars(arguments).items():
+        if name not in OUTPUT_ARGUMENTS:
+            values = value if isinstance(value, list) else [value]
+            inputs += [each for each in values if isinstance(each, Path)]
+    for output in filter(None, outputs):
+        check_output(output, inputs, getattr(arguments, "overwrite", False))
+
+
 def refuse_existing(path: Path) -> None:
-    if path.exists() and (not path.is_dir() or any(path.iterdir())):
-        raise InputError(f"{path} exists already; remove it or choose another --output")
+    check_output(path, ())
 
 
 def claim_folder(folder: Path, run_settings: dict) -> None:
     """A folder belongs to one run. It is resumed only with the same settings."""
     path = folder / "run.json"
     if not path.exists():
-        refuse_existing(folder)
+        check_output(folder, ())
         with atomically(path) as partial:
             partial.write_text(json.dumps(run_settings))
     earlier = json.loads(path.read_text())

@@ -6,6 +6,7 @@ from argparse import Namespace
 from twmhar_ros.cli.common import claim_folder, print_table, with_progress
 from twmhar_ros.cli.workers import in_parallel
 from twmhar_ros.errors import InputError
+from twmhar_ros.files import digest
 
 BATCH_FRAMES = 40
 
@@ -22,7 +23,7 @@ def run(arguments: Namespace) -> None:
         from twmhar_ros.simulation.library import load_segments
 
         load_segments(arguments.motion)
-    motion = arguments.motion and arguments.motion.resolve().name
+    motion = arguments.motion and digest([arguments.motion])
     claim_folder(
         arguments.output, {"scenes": arguments.scenes, "steps": arguments.steps, "motion": motion}
     )

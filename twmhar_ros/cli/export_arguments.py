@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from twmhar_ros.cli.options import add_weights
+from twmhar_ros.cli.options import add_overwrite, add_weights
 
 NAME = "export"
 SUMMARY = "write the streaming network as ONNX"
@@ -12,3 +12,4 @@ SUMMARY = "write the streaming network as ONNX"
 def add_arguments(command: ArgumentParser) -> None:
     command.add_argument("--output", type=Path, required=True, metavar="FILE.onnx")
     add_weights(command)
+    add_overwrite(command)

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from twmhar_ros.cli.common import refuse_existing, stated_recording, stated_take
+from twmhar_ros.cli.common import check_outputs, stated_recording, stated_take
 from twmhar_ros.files import atomically
 from twmhar_ros.mocap.intervals import write_intervals
 from twmhar_ros.mocap.recorded import recorded_take
@@ -10,8 +10,7 @@ from twmhar_ros.radar.recording import bag_files
 
 
 def run(arguments: Namespace) -> None:
-    # The file is there to be corrected, and corrections must not be written over.
-    refuse_existing(arguments.output)
+    check_outputs(arguments, arguments.output)
     if arguments.mocap.is_dir() or bag_files(arguments.mocap):
         take = recorded_take(stated_recording(arguments.mocap, arguments))
     else:

@@ -12,6 +12,12 @@ def count(text: str) -> int:
     return int(text)
 
 
+def add_overwrite(command: ArgumentParser) -> None:
+    command.add_argument(
+        "--overwrite", action="store_true", help="replace output files that exist; never an input"
+    )
+
+
 def add_radar(
     command: ArgumentParser,
     summary: str = "a radar.yaml to use in place of the source's own",

@@ -4,6 +4,7 @@ import math
 from argparse import Namespace
 
 from twmhar_ros.cli.common import (
+    check_outputs,
     pipeline_for,
     stated_recording,
     stated_weights,
@@ -22,6 +23,7 @@ def run(arguments: Namespace) -> None:
     animated = arguments.output.suffix.lower() == ".gif"
     if not animated and arguments.output.suffix.lower() != ".png":
         raise InputError(f"{arguments.output}: name a .png or a .gif")
+    check_outputs(arguments, arguments.output)
     recording = stated_recording(arguments.recording, arguments)
     rate_hz = recording.radar.frame_rate_hz
     length_s = (len(recording) - 1) / rate_hz

@@ -12,6 +12,7 @@ from twmhar_ros.cli.common import (
 )
 from twmhar_ros.cli.workers import in_parallel
 from twmhar_ros.errors import InputError
+from twmhar_ros.files import digest
 from twmhar_ros.imaging.grid import Grid
 from twmhar_ros.learning.shards import INFO_FILE, DataSetInfo, open_shards
 from twmhar_ros.radar.description import Radar
@@ -27,8 +28,9 @@ MIN_STEPS = 200
 
 
 def run(arguments: Namespace) -> None:
-    init = SHIPPED_WEIGHTS if arguments.init == "shipped" else arguments.init
-    start = Weights.load(init) if init else None
+    if arguments.init == "shipped":
+        arguments.init = SHIPPED_WEIGHTS
+    start = Weights.load(arguments.init) if arguments.init else None
     if arguments.learning_rate is None:
         arguments.learning_rate = FINE_TUNING_RATE if start and arguments.data else LEARNING_RATE
     if not 0 < arguments.learning_rate < 1:
@@ -99,7 +101,7 @@ def _train(
     )
     with joined(arguments.device) as (team, device):
         if team.leads:
-            claim_folder(arguments.output, card.model_dump(mode="json") | {"seed": arguments.seed})
+            claim_folder(arguments.output, card.model_dump(mode="json") | _origins(arguments))
         team.wait()
         workers = max(1, arguments.workers // team.size)
         _simulate(arguments, simulated, slice(team.rank, None, team.size), workers)
@@ -129,6 +131,17 @@ def _train(
             pass
         if team.leads:
             print(arguments.output / "weights.npz")
+
+
+def _origins(arguments: Namespace) -> dict[str, object]:
+    """What the run learns from. Names would not do: two data sets can share one."""
+    read = {
+        "--data": [folder / "train" for folder in arguments.data],
+        "--motion": [arguments.motion] if arguments.motion else [],
+        "--init": [Path(arguments.init)] if arguments.init else [],
+    }
+    digests = {name: digest(paths) if paths else None for name, paths in read.items()}
+    return {"seed": arguments.seed, **digests}
 
 
 def _note(losses: dict[str, float]) -> str:
