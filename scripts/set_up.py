@@ -64,7 +64,7 @@ def install(ros: str, cache: Path, requirements: list[Path]) -> None:
     print(f"Installing Python packages into {cache} ...", flush=True)
     venv = cache / "venv"
     from_distribution = ["--system-site-packages"] * (ros not in ("wheels", "none"))
-    run(cache, sys.executable, "-m", "venv", *from_distribution, venv)
+    run(cache, sys.executable, "-m", "venv", *from_distribution, venv.resolve())
     files = [argument for path in requirements for argument in ("-r", path)]
     package = f"{ROOT}[bench]"
     run(cache, venv / "bin/python", "-m", "pip", "install", *files, "-e", package, PYTHONPATH="")
