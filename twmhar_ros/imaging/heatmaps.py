@@ -27,6 +27,7 @@ HORIZONTAL_MAPS = (
     "doppler",  # -1 to 1, positive for slow movement away from the radar
     "breathing_quality",  # the share of the band's power that is in that line
     "breathing_rate_bpm",
+    "clutter",  # all that stands still now, background or none, in dB like the powers
 )
 FLOOR_DB = -20.0
 

@@ -68,6 +68,7 @@ class Imager:
         self._change_power = np.zeros(self.radar.sweep.samples, np.float32)
         self.bin_noise_power = math.inf
         self._scale = 1.0
+        self._reference_volume = np.zeros(self.grid.volume_shape, np.complex64)
 
     def push(self, frame: np.ndarray) -> maps.Heatmaps:
         self.update(frame)
@@ -107,6 +108,8 @@ class Imager:
         if self._breathing_views is None:
             powers = self._breathing.powers.reshape(-1, *shape)
             self._breathing_views = project(powers, scale, self._heights_m)
+            still = np.square(np.abs(self._reference_volume + self._motion.mean.reshape(shape)))
+            self._clutter_db = decibels(still.mean(axis=0, keepdims=True) * np.float32(scale))
         top, height_m, spread_m, side = map(
             np.concatenate, zip(views, self._breathing_views, strict=True)
         )
@@ -121,6 +124,7 @@ class Imager:
             doppler[None],
             breathing.quality.reshape(one_map),
             breathing.rate_bpm.reshape(one_map),
+            self._clutter_db,
         ]
         noise_power = self.bin_noise_power / self._window_gain if self.frame_count > 1 else 0
         return maps.Heatmaps(
@@ -138,6 +142,7 @@ class Imager:
         self._scale *= math.sqrt(frame.size)
         self._scaled_weights = self._weights * np.float32(self._scale)
         self._reference = self._condition(frame)
+        self._reference_volume = self._form_volume(self._reference)
         self.reference_profiles = scipy.fft.fft(self._reference)
         self.stabiliser.set_reference(self.reference_profiles)
 

@@ -25,6 +25,11 @@ class MotionFilters:
         self.powers = np.zeros((len(POWERS), voxels), np.float32)
         self.doppler = np.zeros(voxels, np.float32)
 
+    @property
+    def mean(self) -> np.ndarray:
+        """The complex running mean of the volume."""
+        return self._memory[2] + 1j * self._memory[3]
+
     def update(self, volume: np.ndarray) -> None:
         self._count += 1
         gains = [running_gain(self._count, self._period_s, tau) for tau in (MEAN_S, STATIC_S)]

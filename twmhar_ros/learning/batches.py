@@ -17,6 +17,8 @@ from twmhar_ros.skeleton import mirrored
 # Late in a scene, breathing is all that is left to learn from, and a background would give it away.
 HIDDEN_BACKGROUND_CHANCES = (0.38, 0.7)
 LATE_S = 9.0
+# Older data sets have no clutter map, and the weights must be able to learn from them.
+HIDDEN_CLUTTER_CHANCE = 0.04
 MAX_SHIFT_CELLS = 3
 MIN_RUN_FRAMES = 5
 Run = Sequence[np.ndarray]  # horizontal maps, vertical maps and labels
@@ -104,4 +106,6 @@ class BatchSampler:
         if rng.random() < HIDDEN_BACKGROUND_CHANCES[int(labels["age_s"][-1] > LATE_S)]:
             horizontal[:, self._static[0]] = vertical[:, self._static[1]] = 0
             labels["has_background"] = False
+        if rng.random() < HIDDEN_CLUTTER_CHANCE:
+            horizontal[:, [name == "clutter" for name in self._info.maps[0]]] = 0
         return horizontal, vertical, labels

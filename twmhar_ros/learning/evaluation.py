@@ -16,7 +16,7 @@ def score_scenario(
     background = simulator.background() if scenario.background_frames else None
     pipeline = Pipeline(simulator.radar, background, weights=weights, device=device)
     rates_bpm = simulator.breathing_rates_bpm.tolist()
-    score = SceneScore(scored_from_s, rates_bpm, simulator.room.wall_loss_db)
+    score = SceneScore(scored_from_s, rates_bpm, simulator.room.wall.loss_db)
     for frame in simulator:
         result = pipeline.push(frame.samples)
         score.add(frame.time_s, result, frame.people, pipeline.perception.detections)

@@ -7,7 +7,21 @@ from typing import Any, Literal
 import numpy as np
 
 from twmhar_ros.radar.description import Radar
-from twmhar_ros.simulation.scenario import Hardware, Person, Room, Scenario, Split, Step, TrueWall
+from twmhar_ros.simulation.draws import log_uniform
+from twmhar_ros.simulation.scenario import (
+    CASUALTY_POSTURES,
+    NO_TAIL_DB,
+    Hardware,
+    Interference,
+    Pause,
+    Person,
+    Room,
+    Scenario,
+    Split,
+    Step,
+    TrueWall,
+    Vibration,
+)
 from twmhar_ros.skeleton import ACTIVITIES
 
 RESTING = ("standing", "sitting", "lying")
@@ -17,8 +31,8 @@ MOVING = ("walking", "crawling", "waving")
 # Standing, sitting and waving are the hard ones to tell apart, so training sees more of them.
 TRAINING_CHANCES = (0.24, 0.11, 0.25, 0.12, 0.08, 0.2)
 CHANGING_CHANCES = (0.23, 0, 0.23, 0.11, 0.08, 0.23, 0.12)
-HEAD_COUNT_CHANCES = (0.02, 0.04, 0.09, 0.17, 0.22, 0.22, 0.17, 0.07)
-RESCUE_HEAD_COUNT_CHANCES = (0.15, 0.1, 0.15, 0.25, 0.2, 0.15)
+HEAD_COUNT_CHANCES = (0.02, 0.1, 0.16, 0.21, 0.19, 0.16, 0.12, 0.04)
+RESCUE_HEAD_COUNT_CHANCES = (0.15, 0.15, 0.2, 0.25, 0.15, 0.1)
 # A breath shows least in someone who lies.
 RESCUE_CHANCES = (0.25, 0.25, 0.5)
 # Short scenes hold the most people for their cost. A rescue scene is long and nearly still, to
@@ -29,10 +43,17 @@ KINDS = (
     "changing",
     *["short"] * 9,
     "rescue",
-    *["short"] * 3,
+    *["short"] * 4,
     "long",
-    "rescue",
 )
+FURNISHED_CHANCE = 0.72
+# From a low robot to a tripod, against the height at which the radar is described.
+MOUNTS_M, MOUNT_CHANCES = (0.0, -0.45, -0.25, 0.3), (0.82, 0.06, 0.06, 0.06)
+NAMED_WALLS_M = {
+    "brick": (0.11, 0.37), "concrete": (0.12, 0.4), "reinforced_concrete": (0.12, 0.36),
+    "hollow_block": (0.14, 0.3), "wood": (0.03, 0.2), "plasterboard": (0.08, 0.15),
+    "glass": (0.004, 0.02), "none": (0.1, 0.2),
+}  # fmt: skip
 # Distinct streams of seeds, so that no scored scene was ever trained on.
 _TRAINING_STREAM, _STREAMS = 0, {"validation": 1, "test": 2, "train": 3}
 
@@ -60,10 +81,19 @@ def training_scenario(radar: Radar, motion_folder: Path | None, seed: int, index
         room["y_m"] = right_m + inset_m[0], left_m - inset_m[1]
     if rng.random() < 0.15:
         room["depth_m"] = near_m + (far_m - near_m) * rng.uniform(0.4, 1)
+    if rng.random() < FURNISHED_CHANCE:
+        room["furnished"] = True
+        # Each kind of ghost is sometimes alone, so that none is known only by its company.
+        if rng.random() < 0.45:
+            room["tail_db"] = NO_TAIL_DB
+        if rng.random() < 0.5:
+            room["furniture"] = int(rng.integers(0, 15))
+    for nuisance in ("machines", "curtains", "flickering"):
+        room[nuisance] = int(rng.random() < (0.05 if head_count else 0.25))
     return Scenario(
         seed=int(rng.integers(2**62)),
         duration_s=duration_s,
-        radar=radar,
+        radar=_mounted(radar, rng.choice(MOUNTS_M, p=MOUNT_CHANCES)),
         background_frames=int(rng.choice([10, 20, 40, 40, 100])),
         people=tuple(people),
         room=Room(
@@ -72,15 +102,41 @@ def training_scenario(radar: Radar, motion_folder: Path | None, seed: int, index
             moved_furniture=int(rng.random() < 0.06),
             **room,
         ),
-        wall=TrueWall(
-            loss_db=rng.uniform(4, 28) if radar.wall else 0,
-            mismatch=rng.choice([0.05, 0.15, 0.36], p=[0.3, 0.4, 0.3]),
-        ),
-        hardware=Hardware(
-            snr_db=rng.uniform(44, 57),
-            gain_error_db=rng.uniform(0, 2) * rng.random() ** 0.5,
-            phase_error_deg=rng.uniform(0, 15) * rng.random() ** 0.5,
-        ),
+        wall=_training_wall(rng) if radar.wall else TrueWall(loss_db=0),
+        hardware=_training_hardware(rng, kind),
+    )
+
+
+def _mounted(radar: Radar, raised_m: float) -> Radar:
+    raised_m = max(raised_m, min(0, 0.1 - radar.antennas.positions_m[:, 2].min()))
+    groups = {
+        name: tuple((x, y, z + float(raised_m)) for x, y, z in getattr(radar.antennas, name))
+        for name in ("tx", "rx")
+    }
+    return radar.model_copy(update={"antennas": radar.antennas.model_copy(update=groups)})
+
+
+def _training_wall(rng: np.random.Generator) -> TrueWall:
+    if rng.random() < 0.1:
+        material = rng.choice(list(NAMED_WALLS_M))
+        return TrueWall(material=material, thickness_m=rng.uniform(*NAMED_WALLS_M[material]))
+    mismatch = rng.choice([0.05, 0.15, 0.36], p=[0.3, 0.4, 0.3])
+    return TrueWall(loss_db=rng.uniform(2, 28), mismatch=mismatch)
+
+
+def _training_hardware(rng: np.random.Generator, kind: str) -> Hardware:
+    shake = Vibration(
+        frequency_hz=rng.uniform(3, 60),
+        amplitude_m=tuple(rng.normal(size=3) * log_uniform(rng, 1e-5, 1e-4)),
+    )
+    bursts = Interference(samples=int(rng.integers(1, 6)), level_db=rng.uniform(-55, -35))
+    return Hardware(
+        snr_db=rng.uniform(44, 57) + 12 * (rng.random() < 0.06),
+        gain_error_db=rng.uniform(0, 2) * rng.random() ** 0.5,
+        phase_error_deg=rng.uniform(0, 28 if rng.random() < 0.2 else 15) * rng.random() ** 0.5,
+        drift_rad_s=log_uniform(rng, 1e-3, 8e-3) if rng.random() < 0.12 else None,
+        vibration=shake if kind == "short" and rng.random() < 0.015 else None,
+        interference=bursts if rng.random() < 0.02 else None,
     )
 
 
@@ -127,8 +183,20 @@ def _training_person(
         changes[str(rng.choice(["enters_s", "leaves_s"], p=[0.3, 0.7]))] = (
             rng.uniform(0.1, 0.8) * duration_s
         )
-    if rng.random() < 0.05:
-        changes["height_m"] = rng.uniform(1.2, 2.05)
+    if rng.random() < 0.07:
+        changes |= {"height_m": rng.uniform(1.0, 2.05), "girth": rng.uniform(0.8, 1.6)}
+    if not person.motion_folder and activity in CASUALTY_POSTURES and rng.random() < 0.25:
+        step = person.script[0].model_copy(
+            update={"posture": str(rng.choice(CASUALTY_POSTURES[activity]))}
+        )
+        changes["script"] = (step, *person.script[1:])
+    if rng.random() < 0.3:
+        changes["breathing_rate_bpm"] = log_uniform(rng, 4, 60)
+    if rng.random() < 0.5:
+        changes["breathing_wander"] = rng.uniform(0, 0.15)
+    if long and rng.random() < 0.1:
+        pause = Pause(start_s=rng.uniform(0, duration_s), duration_s=rng.uniform(2, 8))
+        changes["breathing_pauses"] = (pause,)
     return person.model_copy(update=changes)
 
 
@@ -146,6 +214,8 @@ class Case:
     wall_mismatch: float = 0.15
     changes: bool = False  # people go from one activity to another
     scattering: Literal["surface"] | None = None
+    furnished: bool = False
+    wall_loss_db: tuple[float, float] | None = None
 
 
 CASES = {
@@ -157,6 +227,10 @@ CASES = {
     "motionless": Case((1, 2, 3), RESTING, 24, 20, still=True, wall_mismatch=1 / 3),
     "restless": Case((1, 2, 3), RESTING, 24, 20),
     "empty": Case((0,), (), 30, 5, fan_chance=0.5),
+    "furnished": Case((1, 2, 3), ACTIVITIES, 6, 2, background=True, furnished=True),
+    "furnished_motionless": Case((1, 2, 3), RESTING, 24, 20, still=True, furnished=True),
+    "lying": Case((1, 2, 3), ("lying",), 122, 120, still=True),
+    "thick_walls": Case((1,), RESTING, 30, 20, still=True, wall_loss_db=(8, 40)),
 }
 
 
@@ -181,6 +255,9 @@ def scored_scenario(
         radar=radar,
         background_frames=40 * case.background,
         people=people,
-        room=Room(fans=int(rng.random() < case.fan_chance)),
-        wall=TrueWall(mismatch=case.wall_mismatch),
+        room=Room(fans=int(rng.random() < case.fan_chance), furnished=case.furnished),
+        wall=TrueWall(
+            mismatch=case.wall_mismatch,
+            loss_db=rng.uniform(*case.wall_loss_db) if case.wall_loss_db else None,
+        ),
     )

@@ -93,10 +93,14 @@ class Shard:
 
     def read(self, frames: slice) -> list[np.ndarray]:
         """Horizontal maps, vertical maps and labels. No file stays open, however many shards."""
-        return [
+        horizontal, vertical, labels = (
             np.array(open_array(self._folder / f"{name}.npy")[frames])
             for name in ("horizontal", "vertical", "labels")
-        ]
+        )
+        # Shards that were built before a map was added get that map at its floor.
+        if missing := len(self.info.maps[0]) - horizontal.shape[1]:
+            horizontal = np.pad(horizontal, ((0, 0), (0, missing), (0, 0), (0, 0)))
+        return [horizontal, vertical, labels]
 
 
 def open_shards(folder: Path, info: DataSetInfo) -> list[Shard]:

@@ -31,13 +31,13 @@ def simulate_shard(
     shard: int,
 ) -> None:
     scenes = range(scene_count)[shard * SCENES_PER_SHARD : (shard + 1) * SCENES_PER_SHARD]
-    imager = quick_imager(info.radar, info.grid)
-    scenarios = (training_scenario(imager.radar, motion_folder, seed, i) for i in scenes)
-    examples = (_examples(imager, info.stride_frames, scenario) for scenario in scenarios)
+    radar = quick_imager(info.radar, info.grid).radar
+    scenarios = (training_scenario(radar, motion_folder, seed, i) for i in scenes)
+    examples = (_examples(info, scenario) for scenario in scenarios)
     write_shard(shard_path(folder, shard), info, examples)
 
 
-@functools.lru_cache(maxsize=2)
+@functools.lru_cache(maxsize=8)
 def quick_imager(radar: Radar, grid: Grid, method: str = "backprojection") -> Imager:
     """Drops the samples that only reach far past the room, since they change no heatmap."""
     sweep = radar.sweep
@@ -47,8 +47,9 @@ def quick_imager(radar: Radar, grid: Grid, method: str = "backprojection") -> Im
     return Imager(shorter, method, grid)
 
 
-def _examples(imager: Imager, stride: int, scenario: Scenario) -> Iterator[Example]:
-    simulator = Simulator(scenario)
+def _examples(info: DataSetInfo, scenario: Scenario) -> Iterator[Example]:
+    simulator, stride = Simulator(scenario), info.stride_frames
+    imager = quick_imager(simulator.radar, info.grid)
     imager.set_background(simulator.background(averaged=True))
     # Counting back from the last frame wastes none, and varies the phase of the slow filters.
     for remaining, frame in zip(reversed(range(simulator.frame_count)), simulator, strict=True):

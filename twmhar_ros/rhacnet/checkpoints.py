@@ -1,8 +1,13 @@
 """Moves weights between a file's arrays and a network."""
 
+import math
+
 import torch
+from torch.nn import functional
 
 from twmhar_ros.errors import InputError
+from twmhar_ros.rhacnet.decoder import INPUT_PATCH_M
+from twmhar_ros.rhacnet.inputs import ROOM_CHANNELS
 from twmhar_ros.rhacnet.network import RHACNet
 from twmhar_ros.rhacnet.weights import Card, Weights
 from twmhar_ros.skeleton import JOINTS
@@ -12,10 +17,8 @@ def network_from(weights: Weights) -> RHACNet:
     card = weights.card
     network = RHACNet(card.architecture, card.grid, len(card.activities))
     try:
-        network.load_state_dict(
-            {name: torch.from_numpy(array) for name, array in weights.arrays.items()}
-        )
-    except RuntimeError as error:
+        network.load_state_dict(_tensors(weights))
+    except (RuntimeError, KeyError) as error:
         raise InputError(f"the weights do not match the network on their card: {error}") from error
     return network.eval()
 
@@ -34,8 +37,9 @@ def starting_network(card: Card, start: Weights | None, seed: int) -> RHACNet:
         if name in known
     }
     last_layer = f"decoder.head.{len(network.decoder.head) - 1}."
+    tensors = _tensors(start)
     for name, own in network.state_dict().items():
-        theirs = torch.from_numpy(start.arrays[name]) if name in start.arrays else None
+        theirs = tensors.get(name)
         if theirs is not None and name.startswith(last_layer):
             own[list(rows)] = theirs[list(rows.values())]
         elif theirs is not None and theirs.shape == own.shape:
@@ -43,7 +47,19 @@ def starting_network(card: Card, start: Weights | None, seed: int) -> RHACNet:
     return network
 
 
+def _tensors(weights: Weights) -> dict[str, torch.Tensor]:
+    """Weights of format 1 get zeros for the inputs that they never saw, and so act as before."""
+    tensors = {name: torch.from_numpy(array) for name, array in weights.arrays.items()}
+    if weights.card.format_version == 1:
+        stem, start = "smn.top_stem.0.weight", "decoder.start.weight"
+        known, points = tensors[stem].shape[1], math.prod(map(len, INPUT_PATCH_M))
+        tensors[stem] = functional.pad(tensors[stem], (0, 0, 0, 0, 0, ROOM_CHANNELS))
+        patch, rest = tensors[start].tensor_split([points * known], dim=1)
+        patch = functional.pad(patch.unflatten(1, (points, known)), (0, ROOM_CHANNELS))
+        tensors[start] = torch.cat([patch.flatten(1), rest], dim=1)
+    return tensors
+
+
 def weights_from(network: RHACNet, card: Card) -> Weights:
-    return Weights(
-        card, {name: value.cpu().numpy() for name, value in network.state_dict().items()}
-    )
+    arrays = {name: value.cpu().numpy() for name, value in network.state_dict().items()}
+    return Weights(card.model_copy(update={"format_version": 2}), arrays)

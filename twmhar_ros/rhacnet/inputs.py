@@ -17,6 +17,12 @@ RATE_BINS, RATE_BIN_BPM = 80, 0.6
 FAINT_LINE_DB = -7.0
 DB_PER_NEPER = 8.686
 SETTLED_S = 20.0
+CLUTTER = HORIZONTAL_MAPS.index("clutter")
+# A ghost follows its parent by up to about 8 m.
+PARENT_ROWS = 64
+INHERITED = [HORIZONTAL_MAPS.index(name) for name in ("static", "dynamic", "breathing_steady")]
+# Weights of format 1 know the channels before these, which come last.
+ROOM_CHANNELS = 4 + len(INHERITED)
 
 
 def _centre_and_scale(name: str) -> tuple[float, float]:
@@ -28,17 +34,19 @@ def _centre_and_scale(name: str) -> tuple[float, float]:
         "doppler": (0, 0.3),
         "breathing_quality": (0.3, 0.25),
         "breathing_rate_bpm": (20, 15),
+        "clutter": (35, 12),
     }
     return special.get(name, (5, 12))
 
 
 class InputMaps(nn.Module):
-    top_channels = len(HORIZONTAL_MAPS) + len(CONTRASTED) + len(FAINT_DB) + 7
+    top_channels = CLUTTER + len(CONTRASTED) + len(FAINT_DB) + 7 + ROOM_CHANNELS
     side_channels = 2 * len(VERTICAL_MAPS) + 2
     centre: Tensor
     scale: Tensor
     top_place: Tensor
     side_place: Tensor
+    spreading_db: Tensor
 
     def __init__(self, grid: Grid) -> None:
         super().__init__()
@@ -49,6 +57,7 @@ class InputMaps(nn.Module):
         constants = {
             "centre": centre[:, None, None],
             "scale": scale[:, None, None],
+            "spreading_db": 40 * torch.hypot(x_m, y_m).clamp(min=1.5).log10(),
             "top_place": torch.stack(torch.broadcast_tensors(*top)),
             "side_place": torch.stack(
                 torch.broadcast_tensors(x_m.abs().add(0.1).log() - 2, z_m - 1)
@@ -64,8 +73,10 @@ class InputMaps(nn.Module):
         frames, _, depths, widths = horizontal.shape
         settled = (context[:, 0].clamp(max=SETTLED_S) + 0.5).log() - 1.5
         planes = torch.stack([settled, context[:, 1] - 0.5], dim=1)[..., None, None]
+        scaled, clutter_db = (horizontal - self.centre) / self.scale, horizontal[:, [CLUTTER]]
+        changes_db = horizontal[:, INHERITED]
         top = [
-            (horizontal - self.centre) / self.scale,
+            scaled[:, :CLUTTER],
             _contrast(horizontal[:, CONTRASTED]),
             _line_contrast(horizontal[:, [LINE]], horizontal[:, [RATE]]),
             *(
@@ -74,6 +85,11 @@ class InputMaps(nn.Module):
             ),
             self.top_place.expand(frames, -1, -1, -1),
             planes.expand(-1, -1, depths, widths),
+            scaled[:, CLUTTER:],
+            _contrast(clutter_db),
+            # A shadow is a small change in a large echo, and a person is all of theirs.
+            ((clutter_db - changes_db[:, :2]) / (2 * DB_PER_NEPER)).tanh(),
+            _parent_contrast(changes_db, self.spreading_db),
         ]
         side = [
             (vertical - self.centre[0]) / self.scale[0],
@@ -88,6 +104,14 @@ def _contrast(power_db: Tensor) -> Tensor:
     rows_db = power_db.amax(dim=3).clamp(min=0)
     nearby_db = functional.max_pool1d(rows_db, CONTRAST_ROWS, 1, CONTRAST_ROWS // 2)
     return _amplitude(power_db - nearby_db[..., None])
+
+
+def _parent_contrast(power_db: Tensor, spreading_db: Tensor) -> Tensor:
+    """Size over the largest that is nearer, which a ghost seldom reaches and a person often does."""
+    size_db = power_db + spreading_db
+    rows_db = torch.where(power_db > 0, size_db, 0).amax(dim=3)
+    nearer_db = functional.max_pool1d(functional.pad(rows_db, (PARENT_ROWS - 1, 0)), PARENT_ROWS, 1)
+    return _amplitude((size_db - nearer_db[..., None]).clamp(max=0))
 
 
 def _line_contrast(line_db: Tensor, rate_bpm: Tensor) -> Tensor:

@@ -24,7 +24,7 @@ ANTENNA_TOLERANCE_M = 0.02
 
 
 class Card(Settings):
-    format_version: Literal[1]
+    format_version: Literal[1, 2]  # 2 takes the clutter map too
     architecture: Architecture
     radar: Radar
     grid: Grid

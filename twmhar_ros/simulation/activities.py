@@ -21,6 +21,8 @@ _WAVES = (
     (((45, 90), (10, 45), (-30, 20), (70, 100)), (b.ARM_TURN, b.ARM_SPREAD)),
     (((10, 45), (5, 35), (-10, 40), (95, 130)), (b.ARM_TURN, b.ELBOW)),
 )
+# One forearm, lifted by someone who has little strength left.
+_WEAK_WAVE = ((10, 60), (10, 40), (-20, 20), (50, 90)), (b.ELBOW, b.ARM_TURN)
 
 
 @dataclass(frozen=True)
@@ -41,9 +43,12 @@ def draw_behaviour(rng: np.random.Generator, step: Step, leg_m: float) -> Behavi
     on_floor = posture not in ("standing", "chair", "stool")
     # Captured people who sit or stand move their chests at 2 to 17 cm/s, and so do the lively here.
     restlessness = rng.uniform(0.8, 2) if rng.random() < 0.6 else log_uniform(rng, 0.03, 1)
-    restlessness *= (not step.still) * (0.5 if posture in POSTURES["lying"] else 1)
+    restlessness *= (not step.still) * (0.5 if step.activity in ("lying", "falling") else 1)
     if step.activity == "waving":
-        angles = _wave(rng, _fidget(rng, rest, rng.uniform(0.3, 2), on_floor))
+        weak = posture in ("supine", "slumped")
+        angles = _wave(
+            rng, _fidget(rng, rest, rng.uniform(0.3, 2) / (1 + 4 * weak), on_floor), weak
+        )
     else:
         angles = _fidget(rng, rest, restlessness, on_floor)
     return Behaviour(angles, on_feet=posture == "standing", on_floor=on_floor)
@@ -77,16 +82,16 @@ def _fidget(
 
 
 def _wave(
-    rng: np.random.Generator, fidget: Callable[[np.ndarray], np.ndarray]
+    rng: np.random.Generator, fidget: Callable[[np.ndarray], np.ndarray], weak: bool
 ) -> Callable[[np.ndarray], np.ndarray]:
     raised, swing_rad = np.full(b.ANGLE_COUNT, np.nan), np.zeros(b.ANGLE_COUNT)
     phase = rng.normal(0, 0.4, b.ANGLE_COUNT) + rng.uniform(0, 2 * np.pi)
-    ranges_deg, swinging = _WAVES[rng.integers(len(_WAVES))]
-    for side in (0, 1) if rng.random() < 0.45 else (int(rng.integers(2)),):
+    ranges_deg, swinging = _WEAK_WAVE if weak else _WAVES[rng.integers(len(_WAVES))]
+    for side in (0, 1) if rng.random() < 0.45 and not weak else (int(rng.integers(2)),):
         set_arm(rng, raised, side, ranges_deg)
         for column in swinging:
             swing_rad[column.start + side] = rng.uniform(0.3, 0.75) / len(swinging) ** 0.5
-    rate_hz, tempo = rng.uniform(0.6, 2.2), Wander(rng, 2, 0.05, 0.3)
+    rate_hz, tempo = rng.uniform(0.6, 2.2) / (1 + weak), Wander(rng, 2, 0.05, 0.3)
 
     def angles(time_s: np.ndarray) -> np.ndarray:
         lag, vigour = tempo(time_s).T[..., None]

@@ -28,3 +28,13 @@ class Wander:
         """Returns `[times, count]`."""
         phase = 2 * np.pi * self._frequency_hz * time_s[:, None, None] + self._phase
         return np.sin(phase).sum(axis=-1) / math.sqrt(2)
+
+    def integral(self, time_s: np.ndarray) -> np.ndarray:
+        """The signals summed over time, in seconds, with a mean of nothing."""
+        turn_rad_s = 2 * np.pi * self._frequency_hz
+        phase = turn_rad_s * time_s[:, None, None] + self._phase
+        return -(np.cos(phase) / turn_rad_s).sum(axis=-1) / math.sqrt(2)
+
+
+def random_phasors(rng: np.random.Generator, count: int) -> np.ndarray:
+    return np.exp(2j * np.pi * rng.random(count))

@@ -25,43 +25,72 @@ class Channel(NamedTuple):
     mirror_signs: np.ndarray  # [paths, 3]: a point's image is sign * point + offset
     mirror_offsets_m: np.ndarray
     mirror_gains: np.ndarray  # complex [paths]; the first path is the direct one
+    facing: complex = 1 + 0j  # the direction on the floor in which the antennas look
 
 
-@numba.njit(cache=True, fastmath=True, nogil=True, error_model="numpy")
+class Detours(NamedTuple):
+    """Legs that go by way of something else. Each is a fixed part and a hop to the scatterer."""
+
+    legs: np.ndarray  # [detours, antennas, real and imaginary, samples], as `point_legs` gives
+    gains: np.ndarray  # complex [points, detours], of the hop
+    lengths_m: np.ndarray  # [points, detours]
+    growth_m: np.ndarray  # how much the hop grows during the sweep
+
+
 def point_echoes(
     channel: Channel,
     antennas_m: np.ndarray,
     positions_m: np.ndarray,
     travel_m: np.ndarray,
     amplitudes: np.ndarray,
+    detours: Detours | None = None,
 ) -> np.ndarray:
     """Sweeps `[tx, rx, samples]` from scatterers that each move by `travel_m` during the sweep.
 
     A sweep is the product of a Tx leg and an Rx leg, so summing the bounces on each leg gives
     every combination of bounces at the cost of one product.
     """
-    transmitters, samples = channel.transmitters, channel.samples
-    receivers = len(antennas_m) - transmitters
-    index = np.arange(samples).astype(np.float32)
-    legs = np.empty((len(antennas_m), 2, samples), np.float32)
-    total = np.zeros((transmitters, receivers, 2, samples), np.float32)
+    legs = point_legs(channel, antennas_m, positions_m, travel_m)
+    if detours:
+        _add_detours(channel, legs, detours)
+    weights = np.ones(legs.shape[:2], np.complex64)
+    weights[:, : channel.transmitters] = amplitudes[:, None]
+    return sum_of_products(legs, weights, channel.transmitters)
+
+
+@numba.njit(cache=True, fastmath=True, nogil=True, error_model="numpy")
+def point_legs(
+    channel: Channel, antennas_m: np.ndarray, positions_m: np.ndarray, travel_m: np.ndarray
+) -> np.ndarray:
+    """The way from each antenna to each point, `[points, antennas, real and imaginary, samples]`."""
+    index = np.arange(channel.samples).astype(np.float32)
+    legs = np.zeros((len(positions_m), len(antennas_m), 2, channel.samples), np.float32)
     for point in range(len(positions_m)):
-        if not amplitudes[point]:
-            continue
-        legs[:] = 0
         for antenna in range(len(antennas_m)):
-            amplitude = amplitudes[point] if antenna < transmitters else 1 + 0j
             for path in range(len(channel.mirror_gains)):
                 gain, length_m, growth_m = _trace(
                     channel, path, antennas_m[antenna], positions_m[point], travel_m[point]
                 )
-                _add_tone(channel, legs[antenna], index, amplitude * gain, length_m, growth_m)
+                _add_tone(channel, legs[point, antenna], index, gain, length_m, growth_m)
+    return legs
+
+
+@numba.njit(cache=True, fastmath=True, nogil=True, error_model="numpy")
+def sum_of_products(legs: np.ndarray, weights: np.ndarray, transmitters: int) -> np.ndarray:
+    """Sweeps from `point_legs`, with a complex weight `[points, antennas]` on each leg."""
+    points, antennas, _, samples = legs.shape
+    receivers = antennas - transmitters
+    total = np.zeros((transmitters, receivers, 2, samples), np.float32)
+    weighted = np.empty((antennas, 2, samples), np.float32)
+    for point in range(points):
+        for antenna in range(antennas):
+            leg, out, weight = legs[point, antenna], weighted[antenna], weights[point, antenna]
+            for k in range(samples):
+                out[0, k] = weight.real * leg[0, k] - weight.imag * leg[1, k]
+                out[1, k] = weight.real * leg[1, k] + weight.imag * leg[0, k]
         for tx in range(transmitters):
             for rx in range(receivers):
-                out, back, sweep = legs[tx], legs[transmitters + rx], total[tx, rx]
-                for k in range(samples):
-                    sweep[0, k] += out[0, k] * back[0, k] - out[1, k] * back[1, k]
-                    sweep[1, k] += out[0, k] * back[1, k] + out[1, k] * back[0, k]
+                _add_product(total[tx, rx], weighted[tx], weighted[transmitters + rx])
     sweeps = np.empty((transmitters, receivers, samples), np.complex64)
     for tx in range(transmitters):
         for rx in range(receivers):
@@ -70,25 +99,53 @@ def point_echoes(
     return sweeps
 
 
+@numba.njit(cache=True, fastmath=True, nogil=True, error_model="numpy")
+def _add_detours(channel: Channel, legs: np.ndarray, detours: Detours) -> None:
+    index = np.arange(channel.samples).astype(np.float32)
+    hop = np.empty((2, channel.samples), np.float32)
+    for point in range(len(legs)):
+        for detour in range(len(detours.legs)):
+            hop[:] = 0
+            gain, length_m = detours.gains[point, detour], detours.lengths_m[point, detour]
+            _add_tone(channel, hop, index, gain, length_m, detours.growth_m[point, detour])
+            for antenna in range(legs.shape[1]):
+                _add_product(legs[point, antenna], detours.legs[detour, antenna], hop)
+
+
+@numba.njit(inline="always", fastmath=True, error_model="numpy")
+def _add_product(total: np.ndarray, first: np.ndarray, second: np.ndarray) -> None:
+    for k in range(total.shape[1]):
+        real = first[0, k] * second[0, k] - first[1, k] * second[1, k]
+        imag = first[0, k] * second[1, k] + first[1, k] * second[0, k]
+        total[0, k] += real
+        total[1, k] += imag
+
+
 @numba.njit(inline="always", fastmath=True, error_model="numpy")
 def _trace(
     channel: Channel, path: int, antenna_m: np.ndarray, position_m: np.ndarray, travel_m: np.ndarray
 ) -> tuple[complex, float, float]:
     """One leg's gain, its optical length, and how much that grows during the sweep."""
     squared_m2 = growth_m2 = depth_m = 0.0
-    for axis in (2, 1, 0):
-        sign = channel.mirror_signs[path, axis]
-        depth_m = sign * position_m[axis] + channel.mirror_offsets_m[path, axis] - antenna_m[axis]
-        squared_m2 += depth_m * depth_m
-        growth_m2 += depth_m * sign * travel_m[axis]
+    reflects = True
+    for axis, ahead in enumerate((channel.facing.real, channel.facing.imag, 0.0)):
+        sign, offset_m = channel.mirror_signs[path, axis], channel.mirror_offsets_m[path, axis]
+        step_m = sign * position_m[axis] + offset_m - antenna_m[axis]
+        squared_m2 += step_m * step_m
+        growth_m2 += step_m * sign * travel_m[axis]
+        depth_m += step_m * ahead
+        # A wall mirrors only what is on the antenna's side of it.
+        sides_m2 = (2 * position_m[axis] - offset_m) * (2 * antenna_m[axis] - offset_m)
+        reflects &= sign > 0 or axis == 2 or sides_m2 >= 0
     distance_m = math.sqrt(squared_m2) + 1e-6
     cosine = max(abs(depth_m) / distance_m, 1e-3)
-    log_gain, length_m = channel.beam_exponent * math.log(cosine), distance_m
+    log_gain, length_m = channel.beam_exponent * math.log(np.float32(cosine)), distance_m
     if depth_m > 0:
         permittivity = channel.wall_permittivity
         length_m += wall_excess_m(cosine, channel.wall_thickness_m, permittivity)
         log_gain -= channel.wall_nepers * math.sqrt(permittivity / (permittivity - 1 + cosine**2))
-    gain = math.exp(log_gain) / max(distance_m, 0.2) * (1.0 if depth_m > 0 else channel.back_gain)
+    gain = math.exp(np.float32(log_gain)) / max(distance_m, 0.2) * reflects
+    gain *= 1.0 if depth_m > 0 else channel.back_gain
     return channel.mirror_gains[path] * gain, length_m, growth_m2 / distance_m
 
 

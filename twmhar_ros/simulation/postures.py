@@ -39,6 +39,19 @@ _POSTURES: dict[str, list[tuple[int | slice, Range]]] = {
         (b.PITCH, (84, 90)), (b.ROLL, (80, 98)), (b.BEND, (0, 35)),
         (b.HIP_FLEX, (10, 80)), (b.KNEE, (15, 105)), (b.ARM_FLEX, (20, 110)), (b.ELBOW, (20, 120)),
     ],
+    "slumped": [
+        (b.PITCH, (-50, -25)), (b.BEND, (25, 60)), (b.NOD, (20, 55)), (b.LEAN, (-22, 22)),
+        (b.HIP_FLEX, (48, 66)), (b.KNEE, (5, 30)), (b.HIP_SPREAD, (0, 28)),
+    ],
+    "kneeling": [
+        (b.PITCH, (-3, 15)), (b.BEND, (0, 35)), (b.NOD, (0, 35)),
+        (b.HIP_FLEX, (62, 76)), (b.KNEE, (150, 158)), (b.HIP_SPREAD, (0, 12)),
+    ],
+    "curled": [
+        (b.PITCH, (84, 90)), (b.ROLL, (82, 98)), (b.BEND, (30, 65)), (b.NOD, (20, 50)),
+        (b.HIP_FLEX, (85, 125)), (b.KNEE, (105, 140)), (b.ARM_FLEX, (30, 80)),
+        (b.ELBOW, (90, 140)),
+    ],
     "hands_and_knees": [
         (b.PITCH, (72, 88)), (b.NOD, (-45, 0)), (b.HIP_FLEX, (78, 95)), (b.KNEE, (95, 105)),
         (b.HIP_SPREAD, (2, 10)), (b.ARM_FLEX, (75, 90)), (b.ELBOW, (5, 25)),
@@ -85,7 +98,7 @@ def draw_posture(rng: np.random.Generator, name: str) -> np.ndarray:
         rests = rng.choice(len(_ARM_RESTS), 2, p=chances)
         for side, rest in enumerate(rests if rng.random() < 0.4 else rests[[0, 0]]):
             set_arm(rng, angles, side, _ARM_RESTS[rest])
-    if name == "side":
+    if name in ("side", "curled"):
         angles[b.ROLL] *= rng.choice([-1, 1])
     if name == "stool" and rng.random() < 0.5:
         angles[b.LIFT_M] = rng.uniform(0.05, 0.25)  # feet on a rung

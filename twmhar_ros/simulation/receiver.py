@@ -6,7 +6,7 @@ import numpy as np
 
 from twmhar_ros.radar.description import Radar
 from twmhar_ros.simulation.draws import Wander, log_uniform, stated_or
-from twmhar_ros.simulation.scenario import Hardware
+from twmhar_ros.simulation.scenario import Hardware, Interference
 
 # The echo of 1 square metre at 10 m, against which `snr_db` is stated.
 REFERENCE_AMPLITUDE = 0.01
@@ -34,6 +34,7 @@ class Receiver:
         self._timing_share, self._room_share = rng.random(), rng.uniform(0, 0.3)
         self._gain = log_uniform(rng, 0.01, 100)
         self._response = radar.hardware_response()
+        self._interference, self._struck_share = hardware.interference, rng.random()
 
     def sample(
         self,
@@ -56,6 +57,17 @@ class Receiver:
         sweeps *= self._response
         noise = rng.standard_normal((*sweeps.shape, 2), np.float32).view(np.complex64)[..., 0]
         sweeps += noise * np.float32(self._gain * self._noise / math.sqrt(2 * averaged))
+        if self._interference:
+            self._interfere(rng, sweeps, self._interference, averaged)
         if sweep.sample_type == "real":
             return sweeps.real.copy()
         return sweeps if sweep.phase_sign > 0 else sweeps.conj()
+
+    def _interfere(
+        self, rng: np.random.Generator, sweeps: np.ndarray, source: Interference, averaged: int
+    ) -> None:
+        count = min(source.samples, sweeps.shape[-1])
+        share = rng.random() if source.hops else self._struck_share
+        struck = sweeps[..., round(share * (sweeps.shape[-1] - count)) :][..., :count]
+        power = np.square(np.abs(sweeps)).mean() * 10 ** (source.level_db / 10) / averaged
+        struck += math.sqrt(power / 2) * (rng.normal(size=(*struck.shape, 2)) @ [1, 1j])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from twmhar_ros import skeleton as sk
-from twmhar_ros.simulation.draws import Wander, log_uniform, stated_or
+from twmhar_ros.simulation.draws import log_uniform, stated_or
 from twmhar_ros.simulation.scenario import Person
 
 MODELS = ("points", "ellipsoids", "flashing")
@@ -29,21 +29,6 @@ def _dot(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return np.einsum("...i,...i->...", first, second)
 
 
-class Breath:
-    """The chest's displacement: nearly periodic, with exhaling slower than inhaling."""
-
-    def __init__(self, rng: np.random.Generator, person: Person) -> None:
-        self.rate_bpm = stated_or(person.breathing_rate_bpm, rng.uniform(8, 32))
-        self._depth_m = stated_or(person.breathing_depth_m, log_uniform(rng, 0.003, 0.014))
-        self._start, self._skew = rng.uniform(0, 2 * np.pi), rng.uniform(0, 0.5)
-        self._wander, self._unevenness = Wander(rng, 2, 0.005, 0.04), rng.uniform(0, 0.2)
-
-    def displacement_m(self, time_s: np.ndarray) -> np.ndarray:
-        lag, depth = self._unevenness * self._wander(time_s).T
-        phase = 2 * np.pi * self.rate_bpm / 60 * time_s + self._start + lag
-        return self._depth_m / 2 * (1 + depth) * np.sin(phase + self._skew * np.sin(phase))
-
-
 class BodyScattering:
     """Points fixed to the skin, one specular point for each ellipsoid, or limbs that flash."""
 
@@ -56,7 +41,8 @@ class BodyScattering:
         part = np.repeat(np.arange(len(_PARTS)), counts)
         start, end, radius_m, length_m, self._breathes = _PARTS[part].T
         self._start, self._end, size = start.astype(int), end.astype(int), len(part)
-        self._radius_m = radius_m * height_m / 1.72 * rng.uniform(0.75, 1.25)
+        girth = stated_or(person.girth, rng.uniform(0.75, 1.25))
+        self._radius_m = radius_m * height_m / 1.72 * girth
         slot = np.concatenate([np.arange(count) for count in counts])
         along = (slot + (0.5 if model == "ellipsoids" else rng.random(size))) / counts[part]
         reach = np.where(self._end == sk.HEAD, 2.0, rng.uniform(1, 1.4))

@@ -9,7 +9,8 @@ import numpy as np
 
 from twmhar_ros import skeleton as sk
 from twmhar_ros.mocap.interpolation import People, Skeleton
-from twmhar_ros.simulation.body import draw_bone_lengths_m
+from twmhar_ros.simulation.body import draw_bone_lengths_m, rotation
+from twmhar_ros.simulation.breath import Breath
 from twmhar_ros.simulation.crowd import Actor, Crowd
 from twmhar_ros.simulation.draws import stated_or
 from twmhar_ros.simulation.grafts import grafted_clips
@@ -17,9 +18,10 @@ from twmhar_ros.simulation.library import captured_clips
 from twmhar_ros.simulation.procedural import procedural_clips
 from twmhar_ros.simulation.receiver import Receiver
 from twmhar_ros.simulation.room import SimulatedRoom
-from twmhar_ros.simulation.scattering import BodyScattering, Breath, shadow
+from twmhar_ros.simulation.scattering import BodyScattering, shadow
 from twmhar_ros.simulation.scenario import Person, Scenario, Step
 from twmhar_ros.simulation.surface import SurfaceScattering
+from twmhar_ros.simulation.view import RoomView
 
 CHUNK_FRAMES = 16
 START_SPACING_M = 1.0
@@ -30,7 +32,7 @@ BACKGROUND_ENDS_S = -10.0
 class SimulatedFrame:
     time_s: float  # the end of the sweep
     samples: np.ndarray  # [tx, rx, samples]
-    keypoints_m: np.ndarray  # [people, 17, 3], NaN for anyone who is not in the room
+    keypoints_m: np.ndarray  # [people, 17, 3] in the radar's axes, NaN for anyone not in the room
     activities: np.ndarray  # [people], indices into ACTIVITIES or IN_TRANSITION
 
     @property
@@ -57,7 +59,9 @@ class Simulator:
         self.room = SimulatedRoom(room_rng, scenario, self.radar)
         self._receiver = Receiver(receiver_rng, scenario.hardware, self.radar)
         self._antennas_m = self.radar.antennas.positions_m
-        self._centre_m = self._antennas_m.mean(axis=0)
+        self._origin_m = np.array([*scenario.radar_pose.position_m, 0])
+        self._turn = rotation(2, np.radians([scenario.radar_pose.yaw_deg]))[0]
+        self._centre_m = self._in_room(self._antennas_m.mean(axis=0))
         self._sweep_s = self.radar.sweep.duration_s or 0.0
         self._shadow_depth = room_rng.uniform(0.2, 0.8)
         self._actors: list[Actor] = []
@@ -67,7 +71,7 @@ class Simulator:
             self._add_person(person, rng)
         self._crowd = Crowd(self._actors, -self._sweep_s)
         self._first_joints_m = self._crowd.at(np.array([-self._sweep_s]))[0]
-        self._clutter: tuple[np.ndarray, np.ndarray, np.ndarray] | None = None
+        self._view: RoomView | None = None
 
     @property
     def frame_count(self) -> int:
@@ -89,22 +93,20 @@ class Simulator:
             for index, person in enumerate(self.scenario.people):
                 leaves_s = stated_or(person.leaves_s, math.inf)
                 present[:, index] = (person.enters_s <= end_s) & (end_s < leaves_s)
-            people = self._scatterers(time_s, joints_m, np.tile(present, (2, 1)))
+            breaths_m = self._breaths_m(time_s)
+            people = self._scatterers(joints_m, breaths_m, np.tile(present, (2, 1)))
             for frame, now_s in enumerate(end_s.tolist()):
-                antennas_m, near, room = self._static_echoes(now_s)
-                for index in np.flatnonzero(present[frame]).tolist():
+                view, here, end = self._view_at(now_s), present[frame], CHUNK_FRAMES + frame
+                room = view.clutter(joints_m[end, here], breaths_m[end, here])
+                for index in np.flatnonzero(here).tolist():
                     positions_m, amplitudes = people[index]
-                    start_m, end_m = positions_m[frame], positions_m[CHUNK_FRAMES + frame]
-                    room = room + self.room.echoes(
-                        antennas_m, start_m, amplitudes[frame], end_m - start_m
-                    )
-                samples = self._receiver.sample(
-                    self._noise_rng, near, room + self._fan_echoes(antennas_m, now_s), now_s
-                )
-                keypoints_m = np.where(
-                    present[frame, :, None, None], joints_m[CHUNK_FRAMES + frame], np.nan
-                )
-                yield SimulatedFrame(now_s, samples, keypoints_m, activities[CHUNK_FRAMES + frame])
+                    travel_m = positions_m[end] - positions_m[frame]
+                    room = room + view.echoes(positions_m[frame], amplitudes[frame], travel_m)
+                room = room + self._nuisance_echoes(view, now_s)
+                samples = self._receiver.sample(self._noise_rng, view.near, room, now_s)
+                seen_m = (joints_m[end] - self._origin_m) @ self._turn
+                keypoints_m = np.where(here[:, None, None], seen_m, np.nan)
+                yield SimulatedFrame(now_s, samples, keypoints_m, activities[end])
 
     def background(self, averaged: bool = False) -> Iterator[np.ndarray]:
         """Frames from before the start or, more quickly, their mean as one frame."""
@@ -112,18 +114,17 @@ class Simulator:
         if not count:
             return
         time_s = BACKGROUND_ENDS_S - np.arange(count)[::-1] / self.radar.frame_rate_hz
-        near = self.room.near_echoes(self._antennas_m)
-        room = self.room.static_echoes(self._antennas_m, in_background=True)
-        present = np.array([[person.in_background for person in self.scenario.people]], bool)
-        people = self._scatterers(time_s[:1], self._first_joints_m, present)
-        for index in np.flatnonzero(present).tolist():
-            room += self.room.echoes(self._antennas_m, people[index][0][0], people[index][1][0])
+        view = RoomView(self.room, self._antennas_m, self._in_room(self._antennas_m), True)
+        here = np.array([person.in_background for person in self.scenario.people], bool)
+        breaths_m = self._breaths_m(time_s[:1])
+        people = self._scatterers(self._first_joints_m, breaths_m, here[None])
+        room = view.clutter(self._first_joints_m[0, here], breaths_m[0, here])
+        for index in np.flatnonzero(here).tolist():
+            room = room + view.echoes(people[index][0][0], people[index][1][0])
         for times_s in [time_s] if averaged else time_s[:, None]:
-            fans = sum(self._fan_echoes(self._antennas_m, now_s) for now_s in times_s) / len(
-                times_s
-            )
+            nuisances = sum(self._nuisance_echoes(view, now_s) for now_s in times_s) / len(times_s)
             yield self._receiver.sample(
-                self._background_rng, near, room + fans, times_s.mean(), len(times_s)
+                self._background_rng, view.near, room + nuisances, times_s.mean(), len(times_s)
             )
 
     def _add_person(self, person: Person, rng: np.random.Generator) -> None:
@@ -155,14 +156,17 @@ class Simulator:
             key=lambda place: min([START_SPACING_M, *(abs(place - other) for other in taken)]),
         )
 
+    def _breaths_m(self, time_s: np.ndarray) -> np.ndarray:
+        """`[times, people]`."""
+        each_m = [breath.displacement_m(time_s) for breath in self._breaths]
+        return np.reshape(each_m, (len(each_m), len(time_s))).T
+
     def _scatterers(
-        self, time_s: np.ndarray, joints_m: np.ndarray, present: np.ndarray
+        self, joints_m: np.ndarray, breaths_m: np.ndarray, present: np.ndarray
     ) -> list[tuple[np.ndarray, np.ndarray]]:
         people = []
-        for index, (body, breath) in enumerate(zip(self._bodies, self._breaths, strict=True)):
-            positions_m, amplitudes = body(
-                joints_m[:, index], breath.displacement_m(time_s), self._centre_m
-            )
+        for index, body in enumerate(self._bodies):
+            positions_m, amplitudes = body(joints_m[:, index], breaths_m[:, index], self._centre_m)
             for other in range(len(self._bodies)):
                 if other != index:
                     left = shadow(
@@ -175,19 +179,20 @@ class Simulator:
             people.append((np.ascontiguousarray(positions_m), np.ascontiguousarray(amplitudes)))
         return people
 
-    def _static_echoes(self, time_s: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Where the antennas are, and the near and the room's echoes from there."""
-        antennas_m = self._antennas_m
+    def _in_room(self, places_m: np.ndarray) -> np.ndarray:
+        return places_m @ self._turn.T + self._origin_m
+
+    def _view_at(self, time_s: float) -> RoomView:
+        own_m = self._antennas_m
         for move in self.scenario.sensor_moves:
             progress = min(max((time_s - move.start_s) / move.duration_s, 0), 1)
-            antennas_m = antennas_m + np.multiply(move.by_m, progress)
-        if self._clutter is None or not np.array_equal(self._clutter[0], antennas_m):
-            room = self.room.static_echoes(antennas_m, in_background=False)
-            self._clutter = antennas_m, self.room.near_echoes(antennas_m), room
-        return self._clutter
+            own_m = own_m + np.multiply(move.by_m, progress)
+        if shake := self.scenario.hardware.vibration:
+            swing = math.sin(2 * math.pi * shake.frequency_hz * time_s)
+            own_m = own_m + np.multiply(shake.amplitude_m, swing)
+        if self._view is None or not np.array_equal(self._view.own_m, own_m):
+            self._view = RoomView(self.room, own_m, self._in_room(own_m), False)
+        return self._view
 
-    def _fan_echoes(self, antennas_m: np.ndarray, time_s: float) -> np.ndarray | int:
-        return sum(
-            self.room.echoes(antennas_m, fan.positions_m(time_s), fan.amplitudes)
-            for fan in self.room.fans
-        )
+    def _nuisance_echoes(self, view: RoomView, time_s: float) -> np.ndarray | int:
+        return sum(view.echoes(*each.scatterers(time_s)) for each in self.room.nuisances)
