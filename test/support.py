@@ -86,7 +86,7 @@ def refusal(capsys, *arguments):
 
 
 def analysed(recording, folder, *options):
-    twmhar("analyze", recording, "--output", folder, *options)
+    twmhar("analyze", recording, "--output", folder, "--overwrite", *options)
     return [
         json.loads(line) for line in (folder / f"{recording.name}.jsonl").read_text().splitlines()
     ]

@@ -6,7 +6,7 @@ from argparse import Namespace
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from twmhar_ros.cli.common import stated_weights
+from twmhar_ros.cli.common import check_outputs, stated_weights
 from twmhar_ros.cli.workers import in_parallel
 from twmhar_ros.errors import InputError
 from twmhar_ros.files import atomically
@@ -15,6 +15,8 @@ from twmhar_ros.learning.sessions import Session, sessions_from
 from twmhar_ros.radar.description import Radar
 from twmhar_ros.radar.recording import open_recording
 from twmhar_ros.simulation.scenario import Scenario, TrueWall
+
+REPORT_FILES = ("figures.json", "report.html", "classes.png")
 
 
 def run(arguments: Namespace) -> None:
@@ -31,6 +33,7 @@ def run(arguments: Namespace) -> None:
         motion = f"{arguments.split} performers" if arguments.motion else "procedural motion"
         data = f"simulated, {motion}"
     if arguments.output:
+        check_outputs(arguments, *(arguments.output / name for name in REPORT_FILES))
         arguments.output.mkdir(parents=True, exist_ok=True)
 
     from twmhar_ros.learning.evaluation import score_scenario, score_session
@@ -65,9 +68,10 @@ def _scenarios(arguments: Namespace, radar: Radar) -> list[Scenario]:
     case = CASES[arguments.case]
     values = {"loss_db": arguments.wall_loss_db, "mismatch": case.wall_mismatch}
     wall = TrueWall.from_values(values, "--wall-loss-db")
+    changes = {} if wall.loss_db is None else {"wall": wall}
     return [
         scored_scenario(case, radar, arguments.motion, arguments.split, index).model_copy(
-            update={"wall": wall}
+            update=changes
         )
         for index in range(arguments.scenes)
     ]

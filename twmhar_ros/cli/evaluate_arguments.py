@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from twmhar_ros.cli.options import add_motion, add_network, add_workers, count
+from twmhar_ros.cli.options import add_motion, add_network, add_overwrite, add_workers, count
 
 NAME = "evaluate"
 SUMMARY = "score weights on simulated scenes, or on recordings with truth"
@@ -16,6 +16,10 @@ CASE_NAMES = (
     "motionless",
     "restless",
     "empty",
+    "furnished",
+    "furnished_motionless",
+    "lying",
+    "thick_walls",
 )
 
 
@@ -44,5 +48,6 @@ def add_arguments(command: ArgumentParser) -> None:
     command.add_argument(
         "--output", type=Path, metavar="DIR", help="gets figures.json, report.html and classes.png"
     )
+    add_overwrite(command)
     add_network(command)
     add_workers(command)

@@ -2,13 +2,13 @@
 
 from argparse import Namespace
 
-from twmhar_ros.cli.common import refuse_existing, stated_radar, with_progress
+from twmhar_ros.cli.common import check_outputs, stated_radar, with_progress
 from twmhar_ros.files import atomically
 from twmhar_ros.simulation.scenario import DEMO_SCENARIO, Scenario
 
 
 def run(arguments: Namespace) -> None:
-    refuse_existing(arguments.output)
+    check_outputs(arguments, arguments.output)
     changes = {"radar": stated_radar(arguments), "seed": arguments.seed}
     stated = dict(Scenario.load(arguments.scenario or DEMO_SCENARIO))
     scenario = Scenario.from_values(

@@ -107,7 +107,7 @@ def _contrast(power_db: Tensor) -> Tensor:
 
 
 def _parent_contrast(power_db: Tensor, spreading_db: Tensor) -> Tensor:
-    """Size over the largest that is nearer, which a ghost seldom reaches and a person often does."""
+    """Size over the largest that is nearer, which a ghost seldom reaches."""
     size_db = power_db + spreading_db
     rows_db = torch.where(power_db > 0, size_db, 0).amax(dim=3)
     nearer_db = functional.max_pool1d(functional.pad(rows_db, (PARENT_ROWS - 1, 0)), PARENT_ROWS, 1)

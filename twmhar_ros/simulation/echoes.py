@@ -62,7 +62,7 @@ def point_echoes(
 def point_legs(
     channel: Channel, antennas_m: np.ndarray, positions_m: np.ndarray, travel_m: np.ndarray
 ) -> np.ndarray:
-    """The way from each antenna to each point, `[points, antennas, real and imaginary, samples]`."""
+    """From each antenna to each point, `[points, antennas, real and imaginary, samples]`."""
     index = np.arange(channel.samples).astype(np.float32)
     legs = np.zeros((len(positions_m), len(antennas_m), 2, channel.samples), np.float32)
     for point in range(len(positions_m)):
