@@ -4,7 +4,8 @@ from hypothesis import given, strategies
 from support import RADAR, noise, shared
 
 from twmhar_ros.errors import InputError
-from twmhar_ros.imaging.integrity import FrameIntegrity, is_saturated
+from twmhar_ros.imaging.integrity import FrameIntegrity
+from twmhar_ros.radar.frames import is_saturated
 from twmhar_ros.radar.recording import Recording
 
 FRAMES = noise(np.random.default_rng(0), (12, *RADAR.frame_shape))

@@ -8,11 +8,12 @@ import numpy as np
 import scipy.fft
 
 from twmhar_ros.errors import InputError
-from twmhar_ros.imaging.health import dead_channels, is_saturated
+from twmhar_ros.imaging.health import dead_channels
+from twmhar_ros.imaging.integrity import FrameIntegrity
 from twmhar_ros.radar.description import Radar
-from twmhar_ros.radar.frames import Frame, as_complex
+from twmhar_ros.radar.frames import Frame, as_complex, is_saturated
+from twmhar_ros.radar.mirroring import DECISIVE_DB, mirror_excess_db
 
-MIRRORED_DB = 6.0
 PICTURE_ROWS = 600
 
 
@@ -31,16 +32,20 @@ def inspect(radar: Radar, frames: Iterable[Frame], count: int) -> Inspection:
     power, change = np.zeros((2, *radar.frame_shape))
     over_time = np.zeros((min(count, PICTURE_ROWS), radar.sweep.samples))
     tally: Counter[str] = Counter()
+    refused: Counter[str] = Counter()
+    integrity = FrameIntegrity(radar)
     first = previous = last_profiles = None
     for index, frame in enumerate(frames):
         tally["lost"] += max(0, frame.sequence - previous.sequence - 1) if previous else 0
         first, previous = first or frame, frame
         try:
-            samples = np.asarray_chkfinite(as_complex(frame.samples, radar))
-        except ValueError:
-            tally["unusable"] += 1
+            with np.errstate(over="ignore"):
+                tally["saturated"] += is_saturated(as_complex(frame.samples, radar))
+            samples = integrity.usable(frame.samples)
+        except InputError as error:
+            refused[str(error)] += 1
             continue
-        tally.update(usable=1, saturated=is_saturated(samples))
+        tally["usable"] += 1
         profiles = scipy.fft.fft(
             (samples if radar.sweep.phase_sign > 0 else samples.conj())
             * window
@@ -53,8 +58,9 @@ def inspect(radar: Radar, frames: Iterable[Frame], count: int) -> Inspection:
             row = over_time[index * len(over_time) // count]
             np.maximum(row, step.mean(axis=(0, 1)), out=row)
         last_profiles = profiles
+    problems = [f"{n} of {count} frames are unusable: {why}" for why, n in refused.most_common()]
     if tally["usable"] < 2 or not first or not previous:
-        raise InputError("fewer than two frames are usable")
+        raise InputError("; ".join(["fewer than two frames are usable", *problems]))
     power, change = power / tally["usable"], change / (tally["usable"] - 1)
     profile_power, change_power = power.mean(axis=(0, 1)), change.mean(axis=(0, 1))
     range_m = np.arange(radar.sweep.samples) * radar.sweep.range_resolution_m
@@ -70,10 +76,8 @@ def inspect(radar: Radar, frames: Iterable[Frame], count: int) -> Inspection:
         "strongest echo": f"{10 * np.log10(profile_power.max() / noise_power + 1e-30):.0f} dB over "
         f"the noise, at {range_m[profile_power.argmax()]:.2f} m",
     }
-    problems = [
-        f"{tally[kind]} frames are {kind}"
-        for kind in ("lost", "unusable", "saturated")
-        if tally[kind]
+    problems += [
+        f"{tally[kind]} frames are {kind}" for kind in ("lost", "saturated") if tally[kind]
     ]
     if first.time_s is not None and previous.time_s is not None and previous.time_s > first.time_s:
         rate_hz = (count - 1 + tally["lost"]) / (previous.time_s - first.time_s)
@@ -83,18 +87,17 @@ def inspect(radar: Radar, frames: Iterable[Frame], count: int) -> Inspection:
         )
     if dead := np.argwhere(dead_channels(power.sum(axis=-1), change.sum(axis=-1))).tolist():
         problems.append(f"dead channels, as [tx, rx]: {dead}")
-    if _is_mirrored(profile_power, in_area):
+    if _is_mirrored(radar, profile_power):
         problems.append(
             "the spectrum is mirrored: change sweep.phase_sign, or the order of I and Q"
         )
     return Inspection(facts, problems, power.sum(axis=-1), profile_power, change_power, over_time)
 
 
-def _is_mirrored(profile_power: np.ndarray, in_area: np.ndarray) -> bool:
-    """The echoes lie where the area's mirror image is, and not in the area."""
-    mirror = -np.arange(len(in_area)) % len(in_area)
-    telling = in_area & ~in_area[mirror]
-    return bool(
-        profile_power[mirror][telling].sum()
-        > 10 ** (MIRRORED_DB / 10) * profile_power[telling].sum()
+def _is_mirrored(radar: Radar, profile_power: np.ndarray) -> bool:
+    """Taking off a stated delay may carry the coupling below zero, which is no mirror."""
+    delay_bins = round(radar.corrections.cable_delay_s * radar.sweep.bandwidth_hz)
+    return radar.sweep.waveform != "pulsed" and all(
+        mirror_excess_db(np.roll(profile_power, shift), radar) > DECISIVE_DB
+        for shift in (0, delay_bins)
     )

@@ -13,8 +13,6 @@ MAX_ENERGY = 1e34
 # Noise makes every real frame new, so one that comes again within this many was replayed.
 REMEMBERED_FRAMES = 64
 FINGERPRINT_SAMPLES = 64
-CLIPPED_SHARE = 0.002
-MIN_CLIPPED = 4
 
 ABSURD = "the frame holds NaN, infinity or absurd values"
 ALL_ZEROS = "the frame is all zeros"
@@ -68,11 +66,3 @@ class FrameIntegrity:
         blanked = lasting.all(axis=(0, 1))
         # A sample beside a blanked stretch may be zero by chance.
         return bool(np.count_nonzero(gaps & ~dead & ~blanked) >= HOLE_SAMPLES)
-
-
-def is_saturated(frame: np.ndarray) -> bool:
-    """Clipping leaves many samples at exactly the extreme, whatever the converter's width."""
-    values = frame.view(np.float32)
-    extremes = [value for value in (values.max(), values.min()) if value]
-    clipped = sum(np.count_nonzero(values == value) - 1 for value in extremes)
-    return bool(clipped >= max(MIN_CLIPPED, CLIPPED_SHARE * values.size))

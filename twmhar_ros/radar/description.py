@@ -26,6 +26,7 @@ Coordinate = Annotated[float, Field(ge=-1000, le=1000)]
 Interval = Annotated[tuple[Coordinate, Coordinate], AfterValidator(_increasing)]
 Point = tuple[Coordinate, Coordinate, Coordinate]
 ChannelTable = tuple[tuple[Annotated[float, Field(ge=-720, le=720)], ...], ...]
+DelayTable = tuple[tuple[Annotated[float, Field(ge=-1e-6, le=1e-6)], ...], ...]
 
 
 class Sweep(Settings):
@@ -33,8 +34,8 @@ class Sweep(Settings):
     bandwidth_hz: float = Field(gt=0, le=1e11)
     samples: int = Field(ge=8, le=16384)
     duration_s: float | None = Field(None, gt=0)
-    # Both kinds sample the same frequencies; they differ only in the hardware.
-    waveform: Literal["fmcw", "stepped"] = "fmcw"
+    # All are processed alike. A pulsed radar's samples are the spectrum of its range profile.
+    waveform: Literal["fmcw", "stepped", "pulsed"] = "fmcw"
     sample_type: Literal["complex", "real"] = "complex"
     phase_sign: Literal[1, -1] = 1
 
@@ -108,6 +109,8 @@ class Corrections(Settings):
     cable_delay_s: float = Field(0, ge=-1e-5, le=1e-5)
     gain_db: ChannelTable | None = None
     phase_deg: ChannelTable | None = None
+    # On top of the cable's. It turns the phase about the centre frequency, and not at it.
+    delay_s: DelayTable | None = None
 
 
 class Radar(Settings):
@@ -185,7 +188,7 @@ class Radar(Settings):
     @model_validator(mode="after")
     def _corrections_cover_every_channel(self) -> Self:
         tx, rx, _ = self.frame_shape
-        for key in ("gain_db", "phase_deg"):
+        for key in ("gain_db", "phase_deg", "delay_s"):
             table = getattr(self.corrections, key)
             if table is not None and [len(row) for row in table] != [rx] * tx:
                 raise ValueError(f"corrections.{key}: expected {tx} rows (tx) of {rx} values (rx)")
@@ -196,5 +199,9 @@ class Radar(Settings):
         corrections = self.corrections
         gain = 10 ** (np.array(corrections.gain_db or 0.0) / 20)
         channels = gain * np.exp(1j * np.radians(corrections.phase_deg or 0.0))
-        delay = np.exp(2j * np.pi * self.sweep.frequencies_hz * corrections.cable_delay_s)
-        return np.broadcast_to(channels[..., None] * delay, self.frame_shape).astype(np.complex64)
+        frequencies_hz = self.sweep.frequencies_hz
+        turns = frequencies_hz * corrections.cable_delay_s + np.multiply.outer(
+            corrections.delay_s or 0.0, frequencies_hz - self.sweep.centre_frequency_hz
+        )
+        response = channels[..., None] * np.exp(2j * np.pi * turns)
+        return np.broadcast_to(response, self.frame_shape).astype(np.complex64)

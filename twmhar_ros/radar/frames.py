@@ -11,6 +11,8 @@ from twmhar_ros.radar.description import Radar
 
 # Noise never leaves this many samples in a row at exactly zero.
 HOLE_SAMPLES = 8
+CLIPPED_SHARE = 0.002
+MIN_CLIPPED = 4
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,11 @@ class Frame:
     samples: np.ndarray
     _: KW_ONLY
     time_s: float | None = None  # a stored frame's own stamp
-    background: BackgroundChange | None = None  # takes effect before this frame
+    # These take effect before this frame.
+    background: BackgroundChange | None = None
+    moved: bool = False  # odometry says that the sensor has moved
+    radar: Radar | None = None  # the description from here on, when the wall or the area changes
+    masked_zones_m: tuple[float, ...] | None = None  # the zones from here on
 
 
 def seconds(stamp: Any) -> float:
@@ -68,6 +74,14 @@ def zero_runs(samples: np.ndarray) -> np.ndarray:
     marks = np.zeros(samples.size, bool)
     marks[starts[:, None] + np.arange(HOLE_SAMPLES)] = True
     return marks.reshape(samples.shape)
+
+
+def is_saturated(frame: np.ndarray) -> bool:
+    """Clipping leaves many samples at exactly the extreme, whatever the converter's width."""
+    values = frame.view(np.float32)
+    extremes = [value for value in (values.max(), values.min()) if value]
+    clipped = sum(np.count_nonzero(values == value) - 1 for value in extremes)
+    return bool(clipped >= max(MIN_CLIPPED, CLIPPED_SHARE * values.size))
 
 
 def mean_frame(frames: Iterable[np.ndarray], radar: Radar) -> np.ndarray:

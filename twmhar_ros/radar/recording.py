@@ -1,4 +1,4 @@
-"""The recording folder: `radar.yaml`, `frames.npy` and, optionally, `background.npy`."""
+"""The recording folder, and the one way to open anything that holds frames."""
 
 import itertools
 from collections.abc import Iterable, Iterator
@@ -11,14 +11,17 @@ import numpy as np
 from twmhar_ros.errors import InputError
 from twmhar_ros.radar.description import Radar
 from twmhar_ros.radar.frames import Frame, check_frame_form
+from twmhar_ros.radar.stamps import checked_times, sequence_of
 
 if TYPE_CHECKING:
     from twmhar_ros.radar.bags.reader import BagRecording
+    from twmhar_ros.radar.formats.capture import Capture, Hints
 
 BAG_SUFFIXES = (".db3", ".mcap", ".zstd")
 # Its presence marks a recording as simulated, and it says how to make the recording again.
 SCENARIO_FILE = "scenario.yaml"
 TRUTH_FILE = "truth.npz"
+TIMES_FILE = "times.npy"
 MAPPED_BYTES = 1 << 26
 
 
@@ -67,26 +70,44 @@ def write_rows(path: Path, rows: Iterable[np.ndarray], count: int) -> None:
 
 class Recording:
     live = False
+    _frames: "FrameFile | Capture"
 
     def __init__(self, folder: Path | str, radar: Radar | None = None) -> None:
         """`radar` replaces the recording's own description."""
         folder = self.path = Path(folder)
         if not folder.is_dir():
             raise InputError(
-                f"{folder}: not a recording, which is a bag or a folder with radar.yaml and "
-                "frames.npy"
+                f"{folder}: not a recording, which is a bag, a folder with radar.yaml and "
+                "frames.npy, or a file that `twmhar import` reads"
             )
         self.radar = radar or Radar.load(folder / "radar.yaml")
         self.simulated = (folder / SCENARIO_FILE).exists()
         self._frames = FrameFile(folder / "frames.npy", self.radar)
         background = folder / "background.npy"
         self.background = FrameFile(background, self.radar) if background.exists() else None
+        self._times_s = None
+        if (times := folder / TIMES_FILE).exists():
+            self._times_s = checked_times(open_array(times), len(self._frames), times)
 
     def __len__(self) -> int:
         return len(self._frames)
 
     def __iter__(self) -> Iterator[Frame]:
-        return itertools.starmap(Frame, enumerate(self._frames))
+        if self._times_s is None:
+            return itertools.starmap(Frame, enumerate(self._frames))
+        sequence = sequence_of(self._times_s, self.radar.frame_rate_hz)
+        return (
+            Frame(int(number), samples, time_s=float(time_s))
+            for number, samples, time_s in zip(sequence, self._frames, self._times_s, strict=True)
+        )
+
+
+class MakersFile(Recording):
+    """A file as a radar's own tool wrote it, read in place."""
+
+    def __init__(self, path: Path, capture: "Capture") -> None:
+        self.path, self.radar, self.simulated, self.background = path, capture.radar, False, None
+        self._frames, self._times_s = capture, capture.times_s
 
 
 def timed(recording: "Recording | BagRecording") -> Iterator[tuple[float, Frame]]:
@@ -109,12 +130,21 @@ def bag_files(path: Path) -> list[Path]:
 
 
 def open_recording(
-    path: Path | str, radar: Radar | None = None, namespace: str | None = None
+    path: Path | str,
+    radar: Radar | None = None,
+    namespace: str | None = None,
+    hints: "Hints | None" = None,
 ) -> "Recording | BagRecording":
-    """A recording folder, a bag, or one of a bag's storage files."""
+    """A recording folder, a bag, one of a bag's storage files, or a file of a radar's own tool."""
     path = Path(path)
-    if (path / "frames.npy").exists() or not bag_files(path):
+    if (path / "frames.npy").exists() or not path.exists():
         return Recording(path, radar)
-    from twmhar_ros.radar.bags.reader import BagRecording
+    if bag_files(path):
+        from twmhar_ros.radar.bags.reader import BagRecording
 
-    return BagRecording(path, radar, namespace)
+        return BagRecording(path, radar, namespace)
+    from twmhar_ros.radar.formats import choice
+
+    if not choice.reader_for(path):
+        return Recording(path, radar)
+    return MakersFile(path, choice.read_capture(path, radar, hints))

@@ -12,8 +12,9 @@ from pydantic import Field
 
 from twmhar_ros.errors import InputError
 from twmhar_ros.radar.dca1000 import commands
+from twmhar_ros.radar.dca1000.orders import Order
 from twmhar_ros.radar.dca1000.packets import FrameAssembler
-from twmhar_ros.radar.dca1000.samples import Order, SampleLayout
+from twmhar_ros.radar.dca1000.samples import SampleLayout
 from twmhar_ros.radar.frames import Frame
 from twmhar_ros.radar.sources import SourceSettings
 from twmhar_ros.settings import Settings
@@ -21,7 +22,6 @@ from twmhar_ros.settings import Settings
 POLL_S = 0.25
 REARM_AFTER_S = 2.0
 RECEIVE_BUFFER_BYTES = 8 << 20
-MAX_FRAME_BYTES = 1 << 26
 
 
 class CardOptions(Settings):
@@ -45,11 +45,6 @@ class Dca1000Source:
         self.radar = settings.radar
         self._options = CardOptions.from_values(settings.options, "options of the dca1000 source")
         self._layout = SampleLayout(self.radar, self._options.order, self._options.loops)
-        if self._layout.frame_bytes > MAX_FRAME_BYTES:
-            raise InputError(
-                f"loops: a frame of {self._layout.frame_bytes} bytes is past the limit of "
-                f"{MAX_FRAME_BYTES}"
-            )
         self._card = str(self._options.address), self._options.command_port
         self._assembler = FrameAssembler(self._layout.frame_bytes)
 
@@ -69,7 +64,7 @@ class Dca1000Source:
             yield from self._stream(data, control)
 
     def _stream(self, data: socket.socket, control: socket.socket | None) -> Iterator[Frame | None]:
-        start = commands.start_sequence(self._options.order == "four_lanes") if control else []
+        start = commands.start_sequence(self._layout.four_lanes) if control else []
         unanswered, armed = list(start), False
         heard_s = yielded_s = time.monotonic()
         asked_s = -POLL_S
