@@ -30,9 +30,10 @@ def two_lane_bytes(frames):
 
 
 class StandInCard:
-    """Answers commands, and sends each list of packets after one start command."""
+    """Answers commands, and sends each list of packets after one start command, then a status."""
 
-    def __init__(self, *runs, packets_per_s=2000):
+    def __init__(self, *runs, packets_per_s=2000, statuses=()):
+        self._statuses = list(statuses)
         self.data_port, self.command_port, self.commands = free_port(), free_port(), []
         self.options = {
             "address": CARD,
@@ -74,6 +75,11 @@ class StandInCard:
             )
             if packet[2] == 0x05 and self._runs:
                 self._send(self._runs.pop(0))
+                if self._statuses:
+                    time.sleep(0.05)
+                    self._socket.sendto(
+                        struct.pack("<4H", 0xA55A, 10, self._statuses.pop(0), 0xEEAA), host
+                    )
 
     def _send(self, packets):
         start_s = time.monotonic()

@@ -117,3 +117,21 @@ def test_the_source_arms_the_card_ignores_strangers_and_recovers_when_the_card_s
 def test_there_is_no_default_address_or_order():
     with pytest.raises(InputError, match="address: missing; order: missing"):
         open_source("dca1000", SourceSettings(small_radar(1, 8)))
+
+
+@pytest.mark.parametrize(
+    ("status", "fault", "frames_after"),
+    [(1, "no LVDS data", 2), (1 << 7, "DDR memory is full", 0), (1 << 9, "buffer is full", 0)],
+)
+def test_the_cards_faults_are_raised_and_after_an_overflow_no_frame_is_trusted(
+    status, fault, frames_after
+):
+    radar = small_radar(4, 256)
+    packets = packets_of(two_lane_bytes(np.ones((2, *radar.frame_shape))))
+    with StandInCard([], packets, statuses=[status]) as card:
+        source = open_source("dca1000", SourceSettings(radar, card.options))
+        with pytest.raises(InputError, match=fault):
+            list(itertools.islice(source, 8))
+        arrivals = iter(source)
+        assert sum(map(bool, itertools.islice(arrivals, 3))) == frames_after
+        arrivals.close()

@@ -82,10 +82,10 @@ class Body:
 
 
 def find_bodies(names: list[str], mapping: Mapping) -> list[Body]:
-    """People are told apart by a prefix, as in `Ann:LASI` or `Ann_Hip`."""
+    """People are told apart by a prefix, as in `Ann:LASI`, `Ann_Hip` or `Ann Hips`."""
     groups: dict[str, dict[str, int]] = defaultdict(dict)
     for column, name in enumerate(names):
-        for start in (0, *(mark.end() for mark in re.finditer("[:_]", name))):
+        for start in (0, *(mark.end() for mark in re.finditer("[:_ ]", name))):
             groups[name[: max(0, start - 1)]].setdefault(name[start:].casefold(), column)
     choices = [mapping.preset] if mapping.preset else list(presets())
     best = [

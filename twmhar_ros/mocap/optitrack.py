@@ -6,17 +6,27 @@ from typing import Any
 
 import numpy as np
 from natnet import NatNetClient
+from natnet.packet_buffer import PacketBuffer
 
 from twmhar_ros.errors import InputError
 from twmhar_ros.mocap.interpolation import People, Skeleton
 from twmhar_ros.mocap.mapping import Body, Mapping, find_bodies
 from twmhar_ros.mocap.markers import without_zeros
+from twmhar_ros.mocap.natnet_packets import known_parts
 from twmhar_ros.mocap.take import in_metres
 
 CONNECT_TIMEOUT_S = 0.5
 SILENCE_S = 2.0
 DESCRIPTION_RETRY_S = 0.5
 BONE_ID_MASK = 0xFFFF
+
+
+class _Client(NatNetClient):
+    # The library has no public way to see a packet before it parses it.
+    def _NatNetClient__process_message(self, buffer: PacketBuffer) -> None:
+        if version := self.protocol_version:
+            buffer = PacketBuffer(known_parts(bytes(buffer.data), (version.major, version.minor)))
+        super()._NatNetClient__process_message(buffer)
 
 
 class _Performer:
@@ -52,7 +62,7 @@ class MotiveClient:
         command_port: int = 1510,
         data_port: int = 1511,
     ) -> None:
-        self._client = NatNetClient(
+        self._client = _Client(
             server_address,
             local_address,
             multicast_address,
@@ -66,6 +76,7 @@ class MotiveClient:
         self._performers: dict[int, _Performer] = {}
         self._captures: deque[tuple[int, float, People]] = deque(maxlen=1000)
         self._heard_s = self._asked_s = -np.inf
+        self._last_number, self._last_time_s = 0, np.nan
 
     def poll(self) -> list[tuple[int, float, People]]:
         """Frame numbers, times on Motive's clock, and people. After an error, poll again."""
@@ -94,6 +105,14 @@ class MotiveClient:
 
     def _receive(self, frame: Any) -> None:
         self._heard_s = time.monotonic()
+        number, time_s = frame.prefix.frame_number, frame.suffix.timestamp
+        stands_still = number != self._last_number and time_s == self._last_time_s
+        self._last_number, self._last_time_s = number, time_s
+        if stands_still:
+            raise InputError(
+                f"NatNet {self._client.protocol_version} at {self._server} gives each frame the "
+                f"time {time_s:g}; set an earlier NatNet version in Motive"
+            )
         known = all(each.id_num in self._performers for each in frame.skeletons)
         outdated = not known or frame.suffix.tracked_models_changed
         if outdated and self._heard_s - self._asked_s > DESCRIPTION_RETRY_S:
@@ -105,4 +124,4 @@ class MotiveClient:
                 each.id_num: self._performers[each.id_num].skeleton(each.rigid_bodies)
                 for each in frame.skeletons
             }
-            self._captures.append((frame.prefix.frame_number, frame.suffix.timestamp, people))
+            self._captures.append((number, time_s, people))

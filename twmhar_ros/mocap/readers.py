@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from twmhar_ros.errors import InputError
+from twmhar_ros.mocap.bvh import read_bvh
 from twmhar_ros.mocap.marker_tables import read_motive_csv, read_trc
 from twmhar_ros.mocap.markers import Markers, without_zeros
 
@@ -62,13 +63,4 @@ def _read_c3d(path: Path) -> Markers:
     )
 
 
-def _read_bvh(path: Path) -> Markers:
-    import pybvh
-
-    capture = pybvh.read_bvh_file(path, world_up="+y")
-    times_s = np.arange(capture.frame_count) * capture.frame_time
-    names = [node.name for node in capture.nodes]
-    return Markers(times_s, names, capture.node_positions().astype(np.float32), None)
-
-
-_READERS = {".c3d": _read_c3d, ".trc": read_trc, ".bvh": _read_bvh, ".csv": read_motive_csv}
+_READERS = {".c3d": _read_c3d, ".trc": read_trc, ".bvh": read_bvh, ".csv": read_motive_csv}

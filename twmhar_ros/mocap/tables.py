@@ -24,9 +24,17 @@ class Row(NamedTuple):
 class Table:
     """The delimiter is the one under which some early row is the header."""
 
-    def __init__(self, path: Path, is_header: Callable[[list[str]], bool], expected: str) -> None:
-        self.path = path
-        for self.delimiter in DELIMITERS:
+    def __init__(
+        self,
+        path: Path,
+        is_header: Callable[[list[str]], bool],
+        expected: str,
+        delimiters: str = DELIMITERS,
+        errors: str = "strict",
+    ) -> None:
+        """`errors` is as in `open`."""
+        self.path, self._errors = path, errors
+        for self.delimiter in delimiters:
             self.preamble: list[list[str]] = []
             for line, cells in self._rows(strict=False):
                 if is_header(cells):
@@ -48,7 +56,7 @@ class Table:
 
     def _rows(self, strict: bool = True) -> Iterator[Row]:
         try:
-            with open(self.path, encoding="utf-8-sig", newline="") as file:
+            with open(self.path, encoding="utf-8-sig", errors=self._errors, newline="") as file:
                 lines = iter(lambda: self._whole(file.readline(MAX_LINE_CHARACTERS)), "")
                 reader = csv.reader(
                     lines, delimiter=self.delimiter, skipinitialspace=True, strict=strict

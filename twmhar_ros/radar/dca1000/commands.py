@@ -11,6 +11,18 @@ CONFIGURE_FPGA, START, STOP, CONNECT, CONFIGURE_PACKETS, READ_VERSION = (
     0x0B,
     0x0E,
 )
+STATUS = 0x0A  # comes unasked
+# By their bit in its status. The others are about a memory card, which streaming does not use.
+FAULTS = {
+    0: "no LVDS data comes from the radar",
+    1: "the radar's data has no header",
+    2: "its EEPROM failed",
+    6: "its mode could not be set",
+    7: "its DDR memory is full",
+    8: "it has ended the recording",
+    9: "its LVDS buffer is full",
+}
+OVERFLOWS = 1 << 7 | 1 << 9
 PACKET_BYTES = 1472
 PACKET_GAP_TICKS = 3125  # 25 microseconds, in ticks of 8 ns
 
@@ -25,6 +37,10 @@ def parse_reply(packet: bytes) -> tuple[int, int] | None:
         return None
     header, code, status, footer = struct.unpack("<HHHH", packet)
     return (code, status) if (header, footer) == (HEADER, FOOTER) else None
+
+
+def faults(status: int) -> str:
+    return ", and ".join(fault for bit, fault in FAULTS.items() if status >> bit & 1)
 
 
 def start_sequence(four_lanes: bool) -> list[tuple[int, bytes]]:

@@ -47,6 +47,7 @@ class Dca1000Source:
         self._layout = SampleLayout(self.radar, self._options.order, self._options.loops)
         self._card = str(self._options.address), self._options.command_port
         self._assembler = FrameAssembler(self._layout.frame_bytes)
+        self._out_of_step = False
 
     def __iter__(self) -> Iterator[Frame | None]:
         options = self._options
@@ -70,6 +71,7 @@ class Dca1000Source:
         asked_s = -POLL_S
         while True:
             now_s = time.monotonic()
+            self._out_of_step &= now_s - heard_s < REARM_AFTER_S
             if now_s - heard_s > REARM_AFTER_S and not armed and not unanswered:
                 # The stream has stopped, and the card may have lost power. One that is armed and
                 # waiting is left alone: a radar that started mid-sequence would misalign frames.
@@ -85,7 +87,7 @@ class Dca1000Source:
                 if now_s - heard_s > 2 * POLL_S + 1 / self.radar.frame_rate_hz:
                     self._assembler.pause()
                 unanswered, armed, heard_s = [], False, time.monotonic()
-                for sequence, payload in self._assembler.push(packet):
+                for sequence, payload in () if self._out_of_step else self._assembler.push(packet):
                     yielded_s = now_s
                     yield Frame(sequence, self._layout.decode(payload))
             if time.monotonic() - yielded_s > POLL_S + 1 / self.radar.frame_rate_hz:
@@ -94,12 +96,28 @@ class Dca1000Source:
 
     def _answers(self, control: socket.socket, unanswered: list[tuple[int, bytes]]) -> bool:
         reply = commands.parse_reply(self._receive(control))
+        if reply and reply[0] == commands.STATUS:
+            self._take_status(reply[1], is_arming=bool(unanswered))
         if not reply or not unanswered or reply[0] != unanswered[0][0]:
             return False
         code, status = reply
         if status and code != commands.READ_VERSION:
             raise InputError(f"the card refused command {code:#04x} with status {status}")
         return True
+
+    def _take_status(self, status: int, is_arming: bool) -> None:
+        """A fault stops the card, so raising it also has the card armed again."""
+        if not (faults := commands.faults(status)):
+            return
+        if is_arming:
+            # It may be left over from before, and the replies show whether arming works.
+            logging.getLogger(__name__).warning(f"the card reports that {faults}")
+            return
+        if status & commands.OVERFLOWS:
+            # The card does not count what it dropped, so no frame's start is known any more.
+            self._out_of_step = True
+            faults += "; samples were lost, so stop the radar for 3 s and start it again"
+        raise InputError(f"the card reports that {faults}")
 
     def _listen(self, port: int) -> socket.socket:
         host = str(self._options.host or self._route())
