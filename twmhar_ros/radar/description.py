@@ -120,6 +120,7 @@ class Radar(Settings):
     wall: Wall | None = None
     area: Area
     corrections: Corrections = Corrections()
+    operator_m: tuple[Coordinate, Coordinate] | None = None  # on the floor, behind the antennas
 
     @classmethod
     def default(cls) -> Self:
@@ -182,6 +183,15 @@ class Radar(Settings):
                 f"area.x_m: reaches {depth_m:.3g} m, but {self.sweep.samples} "
                 f"{self.sweep.sample_type} samples at {self.sweep.range_resolution_m:.3g} m "
                 f"each reach only {self.sweep.max_range_m:.3g} m"
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _operator_is_behind(self) -> Self:
+        back_m = self.antennas.positions_m[:, 0].min()
+        if self.operator_m and self.operator_m[0] >= back_m:
+            raise ValueError(
+                f"operator_m: x = {self.operator_m[0]:g} m is not behind the antennas at {back_m:g} m"
             )
         return self
 
