@@ -16,16 +16,17 @@
   <depend>geometry_msgs</depend>
   <depend>nav_msgs</depend>
   <depend>std_msgs</depend>
+  <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>rosidl_default_runtime</exec_depend>
   <exec_depend>std_srvs</exec_depend>
 
   <!-- A robot that only subscribes sets TWMHAR_MESSAGES_ONLY=1, and needs none of these. -->
+  <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">ament_index_python</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">cv_bridge</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">diagnostic_msgs</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">launch</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">launch_ros</exec_depend>
-  <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">rcl_interfaces</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">ros2launch</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">rviz2</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">sensor_msgs</exec_depend>
@@ -45,20 +46,16 @@
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-rich</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-h5py</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-jinja2</exec_depend>
-  <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-ezc3d-pip</exec_depend>
-  <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-loky-pip</exec_depend>
-  <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-natnet-pip</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-onnxruntime-pip</exec_depend>
-  <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-onnxscript-pip</exec_depend>
-  <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-pybvh-pip</exec_depend>
-  <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-tensorboardx-pip</exec_depend>
+  <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-tensorboardX-pip</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-rosbags-pip</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">ros2bag</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">rosbag2_storage_default_plugins</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">rosbag2_transport</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-ruamel.yaml</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-scipy</exec_depend>
-  <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-threadpoolctl-pip</exec_depend>
+
+  <!-- pyproject.toml names a few more, which rosdep has no key for: see docs/install.md. -->
 
   <test_depend>python3-pytest</test_depend>
 
