@@ -1,5 +1,7 @@
 """A picture of one frame: its heatmaps, and skeletons over them."""
 
+import textwrap
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -8,16 +10,19 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from twmhar_ros.display.palette import (
+    POSSIBLE_COLOUR,
     SHOWN_MAPS,
     SHOWN_RANGE_DB,
     activity_colour,
-    headline,
     occupant_label,
+    verdict,
 )
 from twmhar_ros.imaging.grid import Grid
 from twmhar_ros.imaging.heatmaps import Heatmaps
 from twmhar_ros.occupants.results import Result
 from twmhar_ros.skeleton import BONES
+
+TITLE_LETTERS = 130
 
 
 class FrameFigure:
@@ -50,7 +55,7 @@ class FrameFigure:
                 )
                 self._panels.append((name, axis, axes, image))
         figure.colorbar(image, ax=panels, label="dB over the noise", aspect=40, pad=0.01)
-        self._title = figure.suptitle(" ", size=10, parse_math=False)
+        self._title = figure.suptitle(" \n ", size=10, parse_math=False)
         self._canvas.draw()
         self._blank = self._canvas.copy_from_bbox(figure.bbox)
 
@@ -62,13 +67,17 @@ class FrameFigure:
             for artist in _people(axes, axis, result):
                 axes.draw_artist(artist)
                 artist.remove()
-        self._title.set_text(f"{time_s:.2f} s | {headline(result)}")
+        reasons = textwrap.shorten("; ".join(result.reasons), TITLE_LETTERS) or " "
+        self._title.set_text(f"{time_s:.2f} s | {verdict(result)}\n{reasons}")
         self._canvas.figure.draw_artist(self._title)
         return Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
 
 
 def _people(axes: Axes, axis: int, result: Result) -> list:
     artists: list = []
+    for possible in result.possible_people:
+        place_m = possible.position_m[[0, axis]]
+        artists += axes.plot(*place_m, marker="$?$", color=POSSIBLE_COLOUR, markersize=12)
     for occupant in result.occupants:
         colour, (x_m, across_m) = activity_colour(occupant.activity), occupant.position_m[[0, axis]]
         if occupant.keypoints_m is None:
