@@ -12,6 +12,12 @@
     autostart: true # false leaves the lifecycle to a manager
     publish_mocap: false # publish the simulator's true skeletons
     start_timeout_s: 60.0 # how long a recording or the simulator waits for the later nodes
+    # These two replace the radar file's, and can be set while running.
+    # wall: [0.1, 0.24, 4.5] # distance in m, thickness in m (0 for no wall) and permittivity
+    # area_m: [0.5, 15.5, -3.0, 3.0, 0.0, 2.4] # x low, x high, y low, y high, z low, z high
+    mount_frame: "" # the robot's frame that holds the radar; empty publishes no transform
+    # mount_xyz_m: [0.4, 0.0, -0.15] # where the radar's origin, on the floor, is in that frame
+    # mount_rpy_deg: [0.0, 0.0, 90.0] # the radar's roll, pitch and yaw in that frame
 
     # --- heatmap_imaging
     method: backprojection # or fourier, the paper's method
@@ -19,13 +25,15 @@
     background_file: "" # a saved background (.npy) to start with
     background_folder: ~/.ros/twmhar_backgrounds # where save_background writes
     background_duration_s: 2.0 # how long capture_background averages
-    moving_speed_m_s: 0.01 # odometry faster than this means that the sensor moves
-    moving_turn_rad_s: 0.02 # and so does odometry that turns faster than this
+    moved_distance_m: 0.02 # the sensor has moved once odometry has gone this far
+    moved_turn_rad: 0.02 # or has turned this far
+    run_id: "" # a dropped background stays dropped while this is the same; launch sets it
+    replayed_bag: "" # the bag that is played, for its resets, moves and masks; launch sets it
 
     # --- rhacnet_inference
     weights: "" # empty for the shipped weights
     device: cpu # or cuda, cuda:1, ...
-    # masked_zones_m: [0.5, 2.0, -3.0, 3.0] # x low, x high, y low, y high, for each zone
+    # masked_zones_m: [0.5, 2.0, -3.0, 3.0] # x low, x high, y low, y high, for each zone; live
     no_data_after_s: 0.5 # silence after which the status is no_data
 
     # --- mocap_sync

@@ -22,7 +22,9 @@ bool has_background
 bool sensor_moving
 string[] faults
 
-# The frame's echoes, and the mean of clutter_count frames: [tx, rx, samples, I and Q].
+# How often the radar was moved, rewound or given another background. People are kept across
+# resets, and not across scenes.
+uint32 scenes
+# The frame's echoes, [tx, rx, samples, I and Q], and the noise in one range bin of one channel.
 float32[] echoes
-float32[] clutter
-uint32 clutter_count
+float64 echo_noise_power

@@ -20,24 +20,11 @@ class Settings(BaseModel):
 
     @classmethod
     def load(cls, path: Path | str) -> Self:
-        try:
-            with open(path, "rb") as file:
-                return cls.from_yaml(file.read(MAX_YAML_BYTES + 1), str(path))
-        except OSError as error:
-            raise InputError(f"{path}: {error.strerror}") from error
+        return cls.from_values(load_yaml(path), str(path))
 
     @classmethod
     def from_yaml(cls, text: str | bytes, origin: str) -> Self:
-        if len(text) > MAX_YAML_BYTES:
-            raise InputError(f"{origin}: larger than the limit of {MAX_YAML_BYTES} bytes")
-        try:
-            values = YAML(typ="safe", pure=True).load(text)
-        except RecursionError as error:
-            raise InputError(f"{origin}: nested too deeply") from error
-        except (YAMLError, ValueError, TypeError) as error:
-            raise InputError(f"{origin}: not valid YAML: {error}") from error
-        _refuse_alias_bomb(values, origin)
-        return cls.from_values(values, origin)
+        return cls.from_values(parse_yaml(text, origin), origin)
 
     @classmethod
     def from_values(cls, values: Any, origin: str) -> Self:
@@ -55,6 +42,27 @@ class Settings(BaseModel):
         writer.representer.sort_base_mapping_type_on_output = False
         writer.dump(self.model_dump(mode="json", exclude_defaults=True), text)
         return text.getvalue()
+
+
+def load_yaml(path: Path | str) -> Any:
+    try:
+        with open(path, "rb") as file:
+            return parse_yaml(file.read(MAX_YAML_BYTES + 1), str(path))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+
+
+def parse_yaml(text: str | bytes, origin: str) -> Any:
+    if len(text) > MAX_YAML_BYTES:
+        raise InputError(f"{origin}: larger than the limit of {MAX_YAML_BYTES} bytes")
+    try:
+        values = YAML(typ="safe", pure=True).load(text)
+    except RecursionError as error:
+        raise InputError(f"{origin}: nested too deeply") from error
+    except (YAMLError, ValueError, TypeError) as error:
+        raise InputError(f"{origin}: not valid YAML: {error}") from error
+    _refuse_alias_bomb(values, origin)
+    return values
 
 
 def _refuse_alias_bomb(values: Any, origin: str) -> None:

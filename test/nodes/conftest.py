@@ -81,11 +81,13 @@ class System:
 
 
 @pytest.fixture
-def system(tmp_path):
+def system(tmp_path, monkeypatch):
     import rclpy
 
     from twmhar_ros.nodes.main import use_quick_discovery
 
+    # For logs, and notes of dropped backgrounds.
+    monkeypatch.setenv("ROS_HOME", str(tmp_path))
     # Otherwise the nodes may find each other, and start a recording, before they find the test.
     use_quick_discovery()
     rclpy.init()

@@ -183,6 +183,7 @@ def test_two_systems_run_side_by_side_and_bad_messages_kill_neither(system, reco
     ("program", "parameters", "complaint"),
     [
         ("radar_driver", {"source": "/no/such/recording"}, "neither a recording that exists"),
+        ("radar_driver", {"sorce": "dca1000"}, "is 'source' meant"),
         ("heatmap_imaging", {"method": "magic"}, "method: input should be"),
         ("rhacnet_inference", {"weights": "/no/such.npz"}, "cannot read the weights"),
         ("rhacnet_inference", {"masked_zones_m": [1.0, 2.0]}, "a masked zone is 4 numbers"),

@@ -8,17 +8,18 @@ from collections import Counter
 from pathlib import Path
 
 from twmhar_ros.cli.common import (
+    as_stated,
     check_outputs,
     pipeline_for,
     stated_recording,
     stated_weights,
     with_progress,
-    without_background,
 )
 from twmhar_ros.display.palette import headline
 from twmhar_ros.errors import InputError
 from twmhar_ros.files import atomically
 from twmhar_ros.radar.recording import timed
+from twmhar_ros.radar.sources import following_radar
 from twmhar_ros.rhacnet.weights import Weights
 
 
@@ -44,10 +45,10 @@ def run(arguments: Namespace) -> None:
 
 def _analyze(path: Path, output: Path, weights: Weights, arguments: Namespace) -> None:
     check_outputs(arguments, output)
-    recording = stated_recording(path, arguments)
+    recording = following_radar(stated_recording(path, arguments))
     pipeline = pipeline_for(recording, weights, arguments)
     times, frames = itertools.tee(with_progress(timed(recording), output.stem, len(recording)))
-    results = pipeline.process_all(without_background(frame, arguments) for _, frame in frames)
+    results = pipeline.process_all(as_stated(frame, arguments) for _, frame in frames)
     with atomically(output) as partial, open(partial, "w", encoding="utf-8") as file:
         for index, (result, (time_s, _)) in enumerate(zip(results, times, strict=True)):
             print(result.to_json(index, time_s), file=file)

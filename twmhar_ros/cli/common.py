@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from twmhar_ros.cli.format_options import stated_hints
 from twmhar_ros.errors import InputError
 from twmhar_ros.files import atomically, check_output
 from twmhar_ros.radar.description import Radar
@@ -32,7 +33,9 @@ def stated_radar(arguments: Namespace) -> Radar | None:
 
 
 def stated_recording(path: Path, arguments: Namespace) -> "Recording | BagRecording":
-    return open_recording(path, stated_radar(arguments), arguments.namespace)
+    return open_recording(
+        path, stated_radar(arguments), arguments.namespace, stated_hints(arguments)
+    )
 
 
 def stated_weights(arguments: Namespace) -> Weights:
@@ -63,9 +66,11 @@ def pipeline_for(source: Source, weights: Weights, arguments: Namespace) -> "Pip
     )
 
 
-def without_background(frame: Frame, arguments: Namespace) -> Frame:
-    """With --no-background, one that a bag brings later is ignored too."""
-    return dataclasses.replace(frame, background=None) if arguments.no_background else frame
+def as_stated(frame: Frame, arguments: Namespace) -> Frame:
+    """--no-background and --mask also win over what a bag brings later."""
+    if arguments.no_background:
+        frame = dataclasses.replace(frame, background=None)
+    return dataclasses.replace(frame, masked_zones_m=None) if arguments.mask else frame
 
 
 def check_outputs(

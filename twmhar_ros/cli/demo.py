@@ -3,7 +3,7 @@
 import time
 from argparse import Namespace
 
-from twmhar_ros.cli.common import pipeline_for, stated_radar, stated_weights, without_background
+from twmhar_ros.cli.common import as_stated, pipeline_for, stated_radar, stated_weights
 from twmhar_ros.display.terminal import TerminalView
 from twmhar_ros.occupants.results import Result, Status
 from twmhar_ros.radar.sources import SourceSettings, open_source, parse_options
@@ -22,8 +22,8 @@ def run(arguments: Namespace) -> None:
                     Status.NO_DATA, ("no frames are arriving",), simulated=source.simulated
                 )
             else:
-                result = pipeline.process(without_background(frame, arguments))
-            view.show(result, source.radar.area)
+                result = pipeline.process(as_stated(frame, arguments))
+            view.show(result, pipeline.stream.radar.area)
             if not source.live:
                 due_s = max(due_s + period_s, time.monotonic())
                 time.sleep(max(0, due_s - time.monotonic()))

@@ -4,15 +4,16 @@ import math
 from argparse import Namespace
 
 from twmhar_ros.cli.common import (
+    as_stated,
     check_outputs,
     pipeline_for,
     stated_recording,
     stated_weights,
     with_progress,
-    without_background,
 )
 from twmhar_ros.errors import InputError
 from twmhar_ros.files import atomically
+from twmhar_ros.radar.sources import following_radar
 
 ANIMATION_RATE_HZ = 5
 # A longer animation skips frames and plays faster, so its memory is bounded.
@@ -24,7 +25,7 @@ def run(arguments: Namespace) -> None:
     if not animated and arguments.output.suffix.lower() != ".png":
         raise InputError(f"{arguments.output}: name a .png or a .gif")
     check_outputs(arguments, arguments.output)
-    recording = stated_recording(arguments.recording, arguments)
+    recording = following_radar(stated_recording(arguments.recording, arguments))
     rate_hz = recording.radar.frame_rate_hz
     length_s = (len(recording) - 1) / rate_hz
     end_s = length_s if arguments.end is None else min(arguments.end, length_s)
@@ -47,7 +48,9 @@ def run(arguments: Namespace) -> None:
     for index, frame in zip(
         with_progress(range(last + 1), "rendering", last + 1), recording, strict=False
     ):
-        result = pipeline.process(without_background(frame, arguments))
+        result = pipeline.process(as_stated(frame, arguments))
+        if frame.radar:
+            figure = FrameFigure(pipeline.heatmaps.grid)
         if index in drawn:
             pictures.append(figure.draw(index / rate_hz, pipeline.heatmaps, result))
     options = {

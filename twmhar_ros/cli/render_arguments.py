@@ -3,6 +3,7 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
+from twmhar_ros.cli.format_options import add_format
 from twmhar_ros.cli.options import add_overwrite, add_pipeline, add_recording
 
 NAME = "render"
@@ -26,3 +27,4 @@ def add_arguments(command: ArgumentParser) -> None:
     add_recording(command)
     add_pipeline(command)
     add_overwrite(command)
+    add_format(command)

@@ -23,6 +23,7 @@ from twmhar_ros.occupants.results import (
     Whereabouts,
 )
 from twmhar_ros.radar.description import Radar
+from twmhar_ros.radar.frames import BackgroundChange
 
 
 def _earlier(stamp: Time, by_s: float) -> Time:
@@ -84,6 +85,16 @@ def background_from_info(message: msg.RadarInfo, radar: Radar) -> list[np.ndarra
         if message.background_iq
         else None
     )
+
+
+def background_to_message(change: BackgroundChange, header: Header) -> msg.RadarFrame:
+    """The change is to one frame, or to none."""
+    samples = change.frames[0] if change.frames else np.zeros((0, 0, 0), np.complex64)
+    return frame_to_message(samples, 0, header, simulated=False)
+
+
+def background_from_message(message: msg.RadarFrame) -> BackgroundChange:
+    return BackgroundChange([frame_from_message(message)] if len(message.iq) else None)
 
 
 def heatmaps_to_message(

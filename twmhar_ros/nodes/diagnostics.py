@@ -29,6 +29,8 @@ class Diagnostics:
         self._lost = self._lost_before = 0
         self._problem = self._logged_problem = ""
         self.extras: dict[str, str] = {}
+        # Lasting limits, which make the level a warning.
+        self.notices: tuple[str, ...] = ()
 
     def count(self, header: Header, sequence: int) -> None:
         """Call when a frame's work is done."""
@@ -55,6 +57,7 @@ class Diagnostics:
         if self._problem and not self._logged_problem:
             self._node.get_logger().warning(self._problem)
         problem = self._problem or "frames were lost" * (self._lost > self._lost_before)
+        problem = "; ".join(filter(None, (problem, *self.notices)))
         level = DiagnosticStatus.WARN if problem else DiagnosticStatus.OK
         status = DiagnosticStatus(
             level=level if latencies_s else DiagnosticStatus.ERROR,

@@ -17,12 +17,21 @@ BAD_SET_UP = 2
 # The driver comes last, so that it finds the others ready.
 COMPOSED = ("rhacnet_inference", "heatmap_imaging", "radar_driver")
 DDS_PROFILE = Path(__file__).parents[1] / "data/fastdds.xml"
+OLD_PROFILE_VARIABLE = "FASTRTPS_DEFAULT_PROFILES_FILE"
+PROFILE_VARIABLE = "FASTDDS_DEFAULT_PROFILES_FILE"
 
 
 def use_quick_discovery() -> None:
     """For this process and its children. A robot's own profile wins, under either name."""
-    if "FASTDDS_DEFAULT_PROFILES_FILE" not in os.environ:
-        os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", str(DDS_PROFILE))
+    if not any(name in os.environ for name in (OLD_PROFILE_VARIABLE, PROFILE_VARIABLE)):
+        name = OLD_PROFILE_VARIABLE if _has_old_fast_dds() else PROFILE_VARIABLE
+        os.environ[name] = str(DDS_PROFILE)
+
+
+def _has_old_fast_dds() -> bool:
+    """Version 2's package is named fastrtps, and version 3's fastdds."""
+    prefixes = os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep)
+    return not any(Path(prefix, "share/fastdds").is_dir() for prefix in prefixes)
 
 
 def main(*programs: str) -> None:

@@ -1,14 +1,38 @@
 """Every node's parameters, each declared once with its default, limits and description."""
 
-from typing import Literal, TypeVar
+import difflib
+from collections.abc import Callable
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import Field
-from rcl_interfaces.msg import ParameterDescriptor
+from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic.fields import FieldInfo
+from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.node import Node
 
+from twmhar_ros.errors import InputError
 from twmhar_ros.settings import Settings
 
 Parameters = TypeVar("Parameters", bound=Settings)
+# Marks a parameter that can be set while its node runs.
+LIVE: dict[str, Any] = {"live": True}
+MISSPELT_LIKENESS = 0.8
+
+
+def _split(value: Any) -> Any:
+    """`ros2 param set` sends a list that mixes whole numbers with decimals as text."""
+    return value.strip("[] ").replace(",", " ").split() if isinstance(value, str) else value
+
+
+def _none_or(count: int) -> AfterValidator:
+    def check(values: tuple[float, ...]) -> tuple[float, ...]:
+        if len(values) not in (0, count):
+            raise ValueError(f"expected {count} numbers, got {len(values)}")
+        return values
+
+    return AfterValidator(check)
+
+
+Numbers = Annotated[tuple[float, ...], BeforeValidator(_split)]
 
 
 class DriverParameters(Settings):
@@ -25,9 +49,30 @@ class DriverParameters(Settings):
     start_timeout_s: float = Field(
         60.0, ge=0, description="How long a recording or the simulator waits for the later nodes"
     )
+    wall: Annotated[Numbers, _none_or(3)] = Field(
+        (),
+        description="Distance in m, thickness in m (0 for no wall) and permittivity",
+        json_schema_extra=LIVE,
+    )
+    area_m: Annotated[Numbers, _none_or(6)] = Field(
+        (), description="x low, x high, y low, y high, z low, z high", json_schema_extra=LIVE
+    )
+    mount_frame: str = Field("", description="The robot's frame that holds the radar")
+    mount_xyz_m: Annotated[Numbers, _none_or(3)] = Field(
+        (), description="Where the radar's origin, on the floor, is in that frame"
+    )
+    mount_rpy_deg: Annotated[Numbers, _none_or(3)] = Field(
+        (), description="The radar's roll, pitch and yaw in that frame"
+    )
 
 
-class ImagingParameters(Settings):
+class ReplayParameters(Settings):
+    replayed_bag: str = Field(
+        "", description="The bag that is played, for its resets, moves and masks; launch sets it"
+    )
+
+
+class ImagingParameters(ReplayParameters):
     method: Literal["backprojection", "fourier"] = Field(
         "backprojection", description="backprojection, or the paper's fourier"
     )
@@ -41,19 +86,22 @@ class ImagingParameters(Settings):
     background_duration_s: float = Field(
         2.0, gt=0, le=30, description="How long capture_background averages"
     )
-    moving_speed_m_s: float = Field(
-        0.01, gt=0, description="Odometry faster than this means the sensor moves"
+    moved_distance_m: float = Field(
+        0.02, gt=0, description="The sensor has moved once odometry has gone this far"
     )
-    moving_turn_rad_s: float = Field(
-        0.02, gt=0, description="Odometry turning faster than this does too"
+    moved_turn_rad: float = Field(0.02, gt=0, description="Or has turned this far")
+    run_id: str = Field(
+        "", description="A dropped background stays dropped while this is the same; launch sets it"
     )
 
 
-class InferenceParameters(Settings):
+class InferenceParameters(ReplayParameters):
     weights: str = Field("", description="A weights file; empty for the shipped weights")
     device: str = Field("cpu", description="cpu, cuda, cuda:1, ...")
-    masked_zones_m: tuple[float, ...] = Field(
-        (), description="Zones to report nobody in: x low, x high, y low, y high each"
+    masked_zones_m: Numbers = Field(
+        (),
+        description="Zones to report nobody in: x low, x high, y low, y high each",
+        json_schema_extra=LIVE,
     )
     no_data_after_s: float = Field(
         0.5, ge=0.1, le=10, description="Silence after which the status is no_data"
@@ -96,24 +144,49 @@ ALL_PARAMETERS = (
 
 
 def declare(node: Node, model: type[Parameters]) -> Parameters:
-    """Parameters are read-only, so that `ros2 param set` fails rather than doing nothing."""
+    """Unless LIVE, a parameter is read-only: `ros2 param set` fails rather than doing nothing."""
     values = {}
     for name, field in model.model_fields.items():
         descriptor = ParameterDescriptor(
-            description=field.description, read_only=True, dynamic_typing=True
+            description=field.description,
+            read_only=field.json_schema_extra != LIVE,
+            dynamic_typing=True,
         )
         # ROS has no empty list, so one is left unset.
         value = node.declare_parameter(
             name, None if field.default == () else field.default, descriptor
         ).value
-        if value is not None:
-            values[name] = (
-                list(value)
-                if isinstance(field.default, tuple) and hasattr(value, "append")
-                else value
-            )
-    known = {name for each in ALL_PARAMETERS for name in each.model_fields}
-    for name in node._parameter_overrides.keys() - known:
+        values[name] = _plain(value, field)
+    known = {name for each in (model, *ALL_PARAMETERS) for name in each.model_fields}
+    for name in sorted(node._parameter_overrides.keys() - known):
         if not node.has_parameter(name) and not name.startswith("qos_overrides."):
-            node.get_logger().warning(f"no twmhar_ros node has a parameter named {name!r}")
+            problem = f"no twmhar_ros node has a parameter named {name!r}"
+            # Any other name may be meant for another of the robot's nodes.
+            if meant := difflib.get_close_matches(name.lower(), known, 1, MISSPELT_LIKENESS):
+                raise InputError(f"{problem}; is {meant[0]!r} meant?")
+            node.get_logger().warning(problem)
     return model.from_values(values, f"parameters of {node.get_name()}")
+
+
+def on_change(node: Node, model: type[Parameters], apply: Callable[[Parameters], None]) -> None:
+    """`apply` gets all the parameters as they would be, and refuses them with InputError."""
+
+    def change(parameters: list[Any]) -> SetParametersResult:
+        fields = model.model_fields
+        changes = {each.name: each.value for each in parameters if each.name in fields}
+        if changes:
+            values = {name: node.get_parameter_or(name).value for name in fields} | changes
+            values = {name: _plain(value, fields[name]) for name, value in values.items()}
+            try:
+                apply(model.from_values(values, node.get_name()))
+            except InputError as error:
+                return SetParametersResult(successful=False, reason=str(error))
+        return SetParametersResult(successful=True)
+
+    node.add_on_set_parameters_callback(change)
+
+
+def _plain(value: Any, field: FieldInfo) -> Any:
+    if value is None:
+        return field.default
+    return list(value) if isinstance(field.default, tuple) and hasattr(value, "append") else value

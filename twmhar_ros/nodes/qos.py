@@ -7,4 +7,6 @@ FRAMES = QoSProfile(depth=10)
 RESULTS = QoSProfile(depth=10)
 NEWEST = QoSProfile(depth=1)
 EVENTS = QoSProfile(depth=100)
+# A recorder that joins late still gets these.
+JOURNAL = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)

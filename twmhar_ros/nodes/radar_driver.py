@@ -1,9 +1,9 @@
 """Publishes a source's frames. It is a lifecycle node, so a robot can switch the radar off."""
 
 import time
-from collections.abc import Iterator
 from typing import Any
 
+from rclpy.duration import Duration
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 from std_msgs.msg import Header
 
@@ -11,7 +11,8 @@ from twmhar_ros import msg
 from twmhar_ros.errors import InputError
 from twmhar_ros.nodes import conversion, qos
 from twmhar_ros.nodes.diagnostics import Diagnostics, steady_clock
-from twmhar_ros.nodes.parameters import DriverParameters, declare
+from twmhar_ros.nodes.parameters import DriverParameters, declare, on_change
+from twmhar_ros.nodes.playback import Playback
 from twmhar_ros.nodes.wait_for_system import SETTLE_S, system_listens
 from twmhar_ros.radar.description import Radar
 from twmhar_ros.radar.frames import Frame, as_complex, mean_frame
@@ -19,6 +20,8 @@ from twmhar_ros.radar.reader import LiveReader
 from twmhar_ros.radar.sources import SourceSettings, open_source, parse_options
 
 INFO_PERIOD_S = 1.0
+# A new description is stamped this far ahead, so that all who listen change at the same frame.
+NOTICE = Duration(seconds=0.2)
 
 
 class RadarDriver(LifecycleNode):
@@ -34,7 +37,11 @@ class RadarDriver(LifecycleNode):
         self._diagnostics = Diagnostics(self)
         self._arrived = self.create_guard_condition(self._publish_arrivals)
         self._reader: LiveReader | None = None
+        self._playback: Playback | None = None
+        self._radar: Radar | None = None
         self._own_timers: list[Any] = []
+        on_change(self, DriverParameters, self._change_place)
+        self._publish_mount()
         self._error: Exception | None = None
         if self._settings.autostart:
             if self.trigger_configure() != TransitionCallbackReturn.SUCCESS:
@@ -49,13 +56,16 @@ class RadarDriver(LifecycleNode):
             )
             radar = Radar.load(settings.radar_file) if settings.radar_file else None
             source = self._source = open_source(settings.source, SourceSettings(radar, options))
+            self._radar = source.radar
             self._info = msg.RadarInfo(
-                simulated=source.simulated, description=source.radar.to_yaml()
+                simulated=source.simulated, description=_placed(source.radar, settings).to_yaml()
             )
             if (background := source.background) is not None:
                 self._info.background_iq = conversion.floats(mean_frame(background, source.radar))
-            self._stored: Iterator[Frame | None] = iter(() if source.live else source)
-            self._next = next(self._stored, None)
+            if not source.live:
+                self._playback = Playback(
+                    self, source, settings.loop, settings.frame_id, self._describe
+                )
         except Exception as error:  # rclpy would swallow it, and a plug-in may raise anything
             return self._fail(error)
         self.get_logger().info(
@@ -101,6 +111,30 @@ class RadarDriver(LifecycleNode):
         if self._reader:
             self._reader.close()
             self._reader = None
+        if self._playback:
+            self._playback.pause()
+
+    def _publish_mount(self) -> None:
+        settings = self._settings
+        if settings.mount_frame:
+            from twmhar_ros.nodes.mounting import publish_mount
+
+            publish_mount(self, settings)
+        elif settings.mount_xyz_m or settings.mount_rpy_deg:
+            raise InputError("a mount needs mount_frame, the robot's frame that holds the radar")
+
+    def _change_place(self, settings: DriverParameters) -> None:
+        if self._radar:
+            _placed(self._radar, settings)
+        self._settings = settings
+        if self._radar:
+            stamp = (self.get_clock().now() + NOTICE).to_msg()
+            self._describe(self._radar, Header(stamp=stamp, frame_id=settings.frame_id))
+
+    def _describe(self, radar: Radar, header: Header) -> None:
+        self._info.description = _placed(radar, self._settings).to_yaml()
+        self._radar, self._info.header = radar, header
+        self._infos.publish(self._info)
 
     def _stamp(self) -> Header:
         return Header(stamp=self.get_clock().now().to_msg(), frame_id=self._settings.frame_id)
@@ -120,15 +154,10 @@ class RadarDriver(LifecycleNode):
         # Stored frames can wait, so that none is played to a system that is still starting.
         if self._waiting and system_listens(self):
             self._start_s, self._waiting = min(self._start_s, time.monotonic() + SETTLE_S), False
-        if self._next is None or time.monotonic() < self._start_s:
+        if not self._playback or time.monotonic() < self._start_s:
             return
-        self._publish(self._next, self._stamp())
-        self._next = next(self._stored, None)
-        if self._next is None and self._settings.loop:
-            self._stored = iter(self._source)
-            self._next = next(self._stored)
-        elif self._next is None:
-            self.get_logger().info("the recording has ended")
+        for frame, header in self._playback.take_due():
+            self._publish(frame, header)
 
     def _publish(self, frame: Frame, header: Header) -> None:
         source = self._source
@@ -144,3 +173,14 @@ class RadarDriver(LifecycleNode):
             people = {index + 1: each for index, each in truth.people.items()}
             self._skeletons.publish(conversion.skeletons_to_message(people, header, True, 0))
         self._diagnostics.count(header, frame.sequence)
+
+
+def _placed(radar: Radar, settings: DriverParameters) -> Radar:
+    """With the wall and the area of the parameters, where they are set."""
+    values = radar.model_dump()
+    if settings.wall:
+        wall = dict(zip(("distance_m", "thickness_m", "permittivity"), settings.wall, strict=True))
+        values["wall"] = wall if wall["thickness_m"] else None
+    if area_m := settings.area_m:
+        values["area"] = {"x_m": area_m[:2], "y_m": area_m[2:4], "z_m": area_m[4:]}
+    return Radar.from_values(values, "the parameters wall and area_m")

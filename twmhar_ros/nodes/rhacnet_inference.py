@@ -12,12 +12,15 @@ from twmhar_ros import msg
 from twmhar_ros.errors import InputError
 from twmhar_ros.imaging.grid import Grid
 from twmhar_ros.nodes import conversion, qos
+from twmhar_ros.nodes.coverage import CoverageTopic
 from twmhar_ros.nodes.diagnostics import Diagnostics, steady_clock
 from twmhar_ros.nodes.markers import Markers
+from twmhar_ros.nodes.masks import Masks
 from twmhar_ros.nodes.parameters import InferenceParameters, declare
+from twmhar_ros.nodes.scan_action import ScanAction
 from twmhar_ros.occupants.choice import DetectorChoice
 from twmhar_ros.occupants.pacing import Pacer
-from twmhar_ros.occupants.perception import Perception, zones_from
+from twmhar_ros.occupants.perception import Perception
 from twmhar_ros.occupants.results import Result, Status
 from twmhar_ros.radar.description import Radar
 from twmhar_ros.rhacnet.weights import SHIPPED_WEIGHTS, Weights
@@ -29,10 +32,10 @@ class RhacnetInference(Node):
     def __init__(self, **options: Any) -> None:
         super().__init__("rhacnet_inference", **options)
         settings = self._settings = declare(self, InferenceParameters)
-        zones = zones_from(settings.masked_zones_m)
+        self._masks = Masks(self, settings)
         weights = Weights.load(settings.weights or SHIPPED_WEIGHTS)
         self._choice = DetectorChoice(weights, settings.device)
-        self._perception = Perception(self._choice.warm_network(), zones)
+        self._perception = Perception(self._choice.warm_network())
         self.get_logger().info(f"the weights were trained on {weights.card.training_data}")
         self._radar: Radar | None = None
         self._grid: Grid | None = None
@@ -41,6 +44,7 @@ class RhacnetInference(Node):
         self._occupants = self.create_publisher(msg.OccupantArray, "occupants", qos.RESULTS)
         self._events = self.create_publisher(msg.OccupantEvent, "events", qos.EVENTS)
         self._markers = self.create_publisher(MarkerArray, "markers", qos.RESULTS)
+        self._coverage, self._scans = CoverageTopic(self), ScanAction(self)
         self._detections = None
         try:
             from twmhar_ros.nodes import detections
@@ -72,6 +76,8 @@ class RhacnetInference(Node):
         heatmaps = conversion.heatmaps_from_message(message)
         radar = conversion.parse_radar(message.radar)
         self._follow(radar, heatmaps.grid)
+        if (zones := self._masks.before_frame(message.header)) is not None:
+            self._perception = Perception(self._perception.detector, zones)
         if self._pacer.skips(heatmaps):
             self._diagnostics.complain(
                 f"inference is slow, and takes 1 frame in {self._pacer.every}"
@@ -100,13 +106,18 @@ class RhacnetInference(Node):
 
     def _publish(self, result: Result, header: Header, sequence: int) -> None:
         result = dataclasses.replace(result, simulated=self._simulated)
-        self._occupants.publish(conversion.result_to_message(result, header, sequence))
+        self._diagnostics.notices = result.notices
+        occupants = conversion.result_to_message(result, header, sequence)
+        coverage = self._coverage.publish(result.coverage, header)
+        self._occupants.publish(occupants)
+        self._scans.update(result, occupants, coverage)
         for event in result.events:
             self._events.publish(conversion.event_to_message(event, header, result.simulated))
-        # This type has no status, so an empty list is sent only when it does mean nobody.
+        # This type has no status, so it lists nobody only when that is so, and only what is seen.
         if (
             self._detections
             and self._detections.get_subscription_count()
+            and result.status not in (Status.NO_DATA, Status.SENSOR_MOVING)
             and (result.occupants or result.status == Status.OK)
         ):
             self._detections.publish(self._detections_message(result, header))

@@ -1,6 +1,7 @@
 """Shows occupants live in the terminal."""
 
 import contextlib
+import dataclasses
 from typing import Any
 
 from rclpy.node import Node
@@ -9,6 +10,7 @@ from twmhar_ros import msg
 from twmhar_ros.display.terminal import REDRAW_S, TerminalView
 from twmhar_ros.nodes import conversion, qos
 from twmhar_ros.nodes.client import OccupantClient
+from twmhar_ros.nodes.coverage import coverage_from_message
 from twmhar_ros.nodes.diagnostics import steady_clock
 from twmhar_ros.radar.description import Area
 
@@ -27,7 +29,10 @@ class View(Node):
 
     def _redraw(self) -> None:
         with contextlib.suppress(ValueError):
-            self._view.show(conversion.result_from_message(self._client.latest), self._area)
+            result = conversion.result_from_message(self._client.latest)
+            if grid := self._client.coverage:
+                result = dataclasses.replace(result, coverage=coverage_from_message(grid))
+            self._view.show(result, self._area)
 
     def destroy_node(self) -> None:
         self._view.__exit__()

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from twmhar_ros.radar.frames import Frame
 from twmhar_ros.radar.recording import open_recording
 
 ENTRY_POINT_GROUP = "twmhar_ros.sources"
+Stored = TypeVar("Stored")
 
 
 class Source(Protocol):
@@ -53,7 +54,13 @@ def open_source(name: str, settings: SourceSettings) -> Source:
     if not name or not path.exists():
         known = ", ".join(["simulator", "dca1000", *sorted(plugins.names)])
         raise InputError(f"source {name!r} is neither a recording that exists nor one of: {known}")
-    return open_recording(path, settings.radar, settings.options.get("namespace"))
+    return following_radar(open_recording(path, settings.radar, settings.options.get("namespace")))
+
+
+def following_radar(recording: Stored) -> Stored:
+    """For those who take `Frame.radar` into account, as a pipeline does."""
+    recording.follows_radar = True  # type: ignore[attr-defined]
+    return recording
 
 
 def parse_options(pairs: Iterable[str]) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import math
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -17,6 +18,7 @@ from twmhar_ros.radar.bags import types
 from twmhar_ros.radar.description import Radar
 from twmhar_ros.radar.frames import BackgroundChange, Frame, seconds
 from twmhar_ros.radar.recording import bag_files
+from twmhar_ros.radar.timeline import NEAR_S, Timeline, takes_effect
 
 RECOVERY = "`mcap recover` repairs a cut .mcap file, and sqlite3's `.recover` a cut .db3"
 
@@ -26,6 +28,8 @@ class BagRecording:
     can make a reindexed bag read as empty."""
 
     live = False
+    # Whoever sets this takes `Frame.radar` into account. Others are refused a change of wall.
+    follows_radar = False
 
     def __init__(
         self, path: Path, radar: Radar | None = None, namespace: str | None = None
@@ -60,34 +64,36 @@ class BagRecording:
         return self._count
 
     def __iter__(self) -> Iterator[Frame]:
-        info, change, applied_s, count = self._info, None, None, 0
-        for topic, _, message in self.messages(
-            types.FRAMES_TOPIC, types.INFO_TOPIC, types.BACKGROUND_TOPIC
-        ):
+        backgrounds, moves, zones = timelines = self._timelines()
+        info = newest = self._info
+        radar, count, last_s = self.radar, 0, -math.inf
+        for topic, _, message in self.messages(types.FRAMES_TOPIC, types.INFO_TOPIC):
+            if topic == types.INFO_TOPIC:
+                newest = newest if _same_info(message, newest) else message
+                continue
             time_s = seconds(message.header.stamp)
-            if topic == types.FRAMES_TOPIC:
-                shape = message.transmitters, message.receivers, message.samples, 2
-                whole = message.iq.size == np.prod(shape, dtype=float)
-                yield Frame(
-                    message.sequence,
-                    message.iq.reshape(shape) if whole else message.iq,
-                    time_s=time_s,
-                    background=change,
-                )
-                change, count = None, count + 1
-            elif topic == types.BACKGROUND_TOPIC and time_s != applied_s:
-                change, applied_s = BackgroundChange(self._background(message.iq)), time_s
-            elif topic == types.INFO_TOPIC:
-                if message.description != info.description:
-                    raise InputError(
-                        f"{self.path}: the radar's description changes after frame {count}; split "
-                        "the bag there with `ros2 bag convert`"
-                    )
-                if message.background_iq.tobytes() != info.background_iq.tobytes():
-                    info, change = (
-                        message,
-                        BackgroundChange(self._background(message.background_iq)),
-                    )
+            if time_s < last_s - NEAR_S:
+                for timeline in timelines:
+                    timeline.rewind()
+            background, before = backgrounds.take(time_s), radar
+            if newest is not info and takes_effect(seconds(newest.header.stamp), time_s):
+                if newest.description != info.description:
+                    radar = self._changed(radar, info, newest, count)
+                if not background and not _same_background(newest, info):
+                    background = BackgroundChange(self._background(newest.background_iq))
+                info = newest
+            shape = message.transmitters, message.receivers, message.samples, 2
+            whole = message.iq.size == np.prod(shape, dtype=float)
+            yield Frame(
+                message.sequence,
+                message.iq.reshape(shape) if whole else message.iq,
+                time_s=time_s,
+                background=background,
+                moved=bool(moves.take(time_s, within_s=NEAR_S)),
+                radar=None if radar is before else radar,
+                masked_zones_m=zones.take(time_s),
+            )
+            count, last_s = count + 1, time_s
         if count < self._count:
             if not count:
                 raise InputError(
@@ -96,6 +102,32 @@ class BagRecording:
             logging.getLogger(__name__).warning(
                 f"{self.path}: only {count} of {self._count} frames can be read"
             )
+
+    def _timelines(self) -> tuple[Timeline, Timeline, Timeline]:
+        """Read ahead, since a change is recorded after the frame before which it took effect."""
+        backgrounds, moves, zones = {}, {}, {}
+        topics = types.BACKGROUND_TOPIC, types.MOVEMENT_TOPIC, types.ZONES_TOPIC
+        for topic, _, message in self.messages(*topics):
+            if topic == types.MOVEMENT_TOPIC:
+                moves[seconds(message.stamp)] = True
+            elif topic == types.ZONES_TOPIC:
+                zones[seconds(message.header.stamp)] = tuple(message.zones_m.tolist())
+            else:
+                change = BackgroundChange(self._background(message.iq))
+                backgrounds[seconds(message.header.stamp)] = change
+        return Timeline(backgrounds), Timeline(moves), Timeline(zones)
+
+    def _changed(self, radar: Radar, info: Any, newest: Any, count: int) -> Radar:
+        """`radar`, which may be a stated one, with the bag's change of wall or area."""
+        origin = f"{self.path}: radar/info"
+        old, new = (Radar.from_yaml(each.description, origin) for each in (info, newest))
+        changes = {key: value for key, value in new if value != getattr(old, key)}
+        if changes and not (self.follows_radar and changes.keys() <= {"wall", "area"}):
+            raise InputError(
+                f"{self.path}: the radar's description changes after frame {count}; split "
+                "the bag there with `ros2 bag convert`"
+            )
+        return Radar.from_values(dict(radar) | changes, origin) if changes else radar
 
     def _background(self, iq: np.ndarray) -> list[np.ndarray] | None:
         shape = (*self.radar.frame_shape, 2)
@@ -112,6 +144,14 @@ class BagRecording:
             yield names[topic], arrival_s, message
 
 
+def _same_background(one: Any, other: Any) -> bool:
+    return one.background_iq.tobytes() == other.background_iq.tobytes()
+
+
+def _same_info(one: Any, other: Any) -> bool:
+    return one.description == other.description and _same_background(one, other)
+
+
 def radar_namespaces(path: Path) -> list[str]:
     """Each can be given as `namespace`."""
     return [prefix.rstrip("/") or "/" for prefix, count in _frame_counts(path).items() if count]
@@ -120,6 +160,10 @@ def radar_namespaces(path: Path) -> list[str]:
 def bag_messages(path: Path, msgtype: str) -> Iterator[tuple[str, float, Any]]:
     """From every topic of one type, each with its topic and the time of its arrival."""
     return _messages(path, lambda each: each.msgtype == msgtype)
+
+
+def topic_messages(path: Path, topic: str) -> Iterator[Any]:
+    return (message for *_, message in _messages(path, lambda each: each.topic == topic))
 
 
 def _messages(path: Path, wants: Callable[[Connection], bool]) -> Iterator[tuple[str, float, Any]]:
