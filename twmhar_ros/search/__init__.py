@@ -1,0 +1,1 @@
+"""One lasting list of people on the map, from many scans."""
