@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 
+from twmhar_ros.radar.propagation import far_face_path_m
 from twmhar_ros.simulation.echoes import point_echoes, point_legs, sum_of_products
 from twmhar_ros.simulation.room import Plane, SimulatedRoom
 from twmhar_ros.simulation.walls import phasors
@@ -48,7 +49,12 @@ class RoomView:
             face, far_face_m = (1 - index) / (1 + index), stated.distance_m + self._wall.thickness_m
             echoes += self._flat_echo(self.own_m, Plane(0, stated.distance_m, face), 0)
             far_face = Plane(0, far_face_m, -face * self._through**2)
-            echoes += self._flat_echo(self.own_m, far_face, 2 * self._excess_m)
+            tx_m, rx_m = np.split(self.own_m, [self._channel.transmitters])
+            apart_m = np.linalg.norm((tx_m[:, None] - rx_m)[..., 1:], axis=-1)
+            gap_m = stated.distance_m - (tx_m[:, None, 0] + rx_m[:, 0]) / 2
+            bent_m = far_face_path_m(apart_m, gap_m, *self._wall[:2])
+            straight_m = np.hypot(apart_m, 2 * (gap_m + self._wall.thickness_m))
+            echoes += self._flat_echo(self.own_m, far_face, bent_m - straight_m)
         return room.near_gain * echoes
 
     def clutter(self, joints_m: np.ndarray, breaths_m: np.ndarray) -> np.ndarray:
@@ -102,7 +108,9 @@ class RoomView:
     def _legs_to(self, positions_m: np.ndarray) -> np.ndarray:
         return point_legs(self._channel, self._antennas_m, positions_m, np.zeros_like(positions_m))
 
-    def _flat_echo(self, antennas_m: np.ndarray, plane: Plane | None, extra_m: float) -> np.ndarray:
+    def _flat_echo(
+        self, antennas_m: np.ndarray, plane: Plane | None, extra_m: float | np.ndarray
+    ) -> np.ndarray:
         """With no plane, it is the wave that goes straight from Tx to Rx."""
         tx_m, rx_m = np.split(antennas_m.copy(), [self._channel.transmitters])
         if plane:
