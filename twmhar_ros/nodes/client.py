@@ -1,4 +1,4 @@
-"""For robots: the occupants now, scans, and the services. It needs only the messages."""
+"""For robots: occupants, scans, services and the search. It needs only the messages."""
 
 import posixpath
 import time
@@ -6,25 +6,59 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import rclpy
+from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import OccupancyGrid
 from rcl_interfaces.srv import SetParametersAtomically
 from rclpy.action import ActionClient
+from rclpy.duration import Duration
 from rclpy.node import Node
 from rclpy.parameter import Parameter
+from rclpy.time import Time
 from std_srvs.srv import Trigger
 
 from twmhar_ros.action import Scan
-from twmhar_ros.msg import OccupantArray, OccupantEvent
+from twmhar_ros.msg import FoundPersonArray, OccupantArray, OccupantEvent
 from twmhar_ros.nodes import qos
+from twmhar_ros.srv import MarkPerson
 
 ANSWER_S = 10.0
+# The search has planned afresh within this time.
+REPLANNED = Duration(seconds=3.5)
 
 
-class OccupantClient:
+class _Client:
     """The calls that wait spin `node` themselves, so do not make them from a callback."""
 
+    def __init__(self, node: Node, namespace: str) -> None:
+        self._node, self._namespace = node, namespace
+
+    def _name(self, name: str) -> str:
+        return posixpath.join(self._namespace, name)
+
+    def _ask(self, kind: type, service: str, request: Any, timeout_s: float) -> Any:
+        deadline_s = time.monotonic() + timeout_s
+        client = self._node.create_client(kind, self._name(service))
+        try:
+            if not client.wait_for_service(timeout_s):
+                raise TimeoutError(f"{client.srv_name} is not available")
+            left_s = max(0, deadline_s - time.monotonic())
+            return self._await(client.call_async(request), left_s, client.srv_name)
+        finally:
+            self._node.destroy_client(client)
+
+    def _await(self, reply: Any, timeout_s: float, name: str) -> Any:
+        rclpy.spin_until_future_complete(self._node, reply, timeout_sec=timeout_s)
+        if not reply.done():
+            raise TimeoutError(f"{name} did not answer")
+        return reply.result()
+
+
+class OccupantClient(_Client):
+    """For one radar."""
+
     def __init__(self, node: Node, namespace: str = "", stale_after_s: float = 1.0) -> None:
-        self._node, self._namespace, self._stale_after_s = node, namespace, stale_after_s
+        super().__init__(node, namespace)
+        self._stale_after_s = stale_after_s
         self._latest, self._heard_s = OccupantArray(), -float("inf")
         node.create_subscription(
             OccupantArray, self._name("occupants"), self._on_occupants, qos.NEWEST
@@ -124,9 +158,6 @@ class OccupantClient:
     def reset(self, timeout_s: float = 10.0) -> None:
         self._call("reset", timeout_s)
 
-    def _name(self, name: str) -> str:
-        return posixpath.join(self._namespace, name)
-
     def _on_occupants(self, message: OccupantArray) -> None:
         self._latest, self._heard_s = message, time.monotonic()
 
@@ -147,19 +178,39 @@ class OccupantClient:
             raise RuntimeError(f"{service}: {reply.message}")
         return reply.message
 
-    def _ask(self, kind: type, service: str, request: Any, timeout_s: float) -> Any:
-        deadline_s = time.monotonic() + timeout_s
-        client = self._node.create_client(kind, self._name(service))
-        try:
-            if not client.wait_for_service(timeout_s):
-                raise TimeoutError(f"{client.srv_name} is not available")
-            left_s = max(0, deadline_s - time.monotonic())
-            return self._await(client.call_async(request), left_s, client.srv_name)
-        finally:
-            self._node.destroy_client(client)
 
-    def _await(self, reply: Any, timeout_s: float, name: str) -> Any:
-        rclpy.spin_until_future_complete(self._node, reply, timeout_sec=timeout_s)
-        if not reply.done():
-            raise TimeoutError(f"{name} did not answer")
-        return reply.result()
+class SearchClient(_Client):
+    """For the search node's list."""
+
+    def __init__(self, node: Node, namespace: str = "") -> None:
+        super().__init__(node, namespace)
+        self.latest: FoundPersonArray | None = None
+        node.create_subscription(
+            FoundPersonArray, self._name("search/people"), self._on_people, qos.LATCHED
+        )
+
+    def next_pose(self, timeout_s: float = 30.0) -> PoseStamped | None:
+        """Where to put the radar's frame, given all that was seen before this call.
+
+        None means that no pose would add anything. Raises RuntimeError if the search cannot tell.
+        """
+        deadline_s, since = time.monotonic() + timeout_s, self._node.get_clock().now()
+        while not self.latest or Time.from_msg(self.latest.header.stamp) < since + REPLANNED:
+            if time.monotonic() > deadline_s:
+                raise TimeoutError(f"no new list has come on {self._name('search/people')}")
+            rclpy.spin_once(self._node, timeout_sec=0.1)
+        if self.latest.has_next_pose:
+            return PoseStamped(header=self.latest.header, pose=self.latest.next_pose)
+        if self.latest.problems:
+            raise RuntimeError("; ".join(self.latest.problems))
+        return None
+
+    def mark(self, id: int, mark: str, note: str = "") -> None:
+        """`mark` is confirmed, rescued or false. Empty takes it off."""
+        request = MarkPerson.Request(id=id, mark=mark, note=note)
+        reply = self._ask(MarkPerson, "search/mark", request, ANSWER_S)
+        if not reply.success:
+            raise RuntimeError(reply.message)
+
+    def _on_people(self, message: FoundPersonArray) -> None:
+        self.latest = message
