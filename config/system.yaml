@@ -14,7 +14,7 @@
     start_timeout_s: 60.0 # how long a recording or the simulator waits for the later nodes
     # These two replace the radar file's, and can be set while running.
     # wall: [0.1, 0.24, 4.5] # distance in m, thickness in m (0 for no wall) and permittivity
-    # area_m: [0.5, 15.5, -3.0, 3.0, 0.0, 2.4] # x low, x high, y low, y high, z low, z high
+    # radar_area_m: [0.5, 15.5, -3.0, 3.0, 0.0, 2.4] # x low, x high, y low, y high, z low, z high
     mount_frame: "" # the robot's frame that holds the radar; empty publishes no transform
     # mount_xyz_m: [0.4, 0.0, -0.15] # where the radar's origin, on the floor, is in that frame
     # mount_rpy_deg: [0.0, 0.0, 90.0] # the radar's roll, pitch and yaw in that frame
@@ -35,6 +35,17 @@
     device: cpu # or cuda, cuda:1, ...
     # masked_zones_m: [0.5, 2.0, -3.0, 3.0] # x low, x high, y low, y high, for each zone; live
     no_data_after_s: 0.5 # silence after which the status is no_data
+
+    # --- search
+    map_frame: map # the fixed frame of the list
+    # radars: [left, right] # the namespaces of the radars to follow; unset for all that are found
+    # area_m: [0.0, 12.0, -4.0, 4.0] # the area to search, on the map: x low, x high, y low, y high
+    pose_error_m: 0.1 # a parking place's deviation on each axis
+    pose_error_deg: 2.0 # a parking heading's deviation
+    database: ~/.ros/twmhar_search.sqlite # where the list is kept; a search that is there goes on
+    page: true # serve the commander's page
+    page_host: 127.0.0.1 # where the page listens; 0.0.0.0 for every network
+    page_port: 8642 # 0 for any free one
 
     # --- mocap_sync
     alignment_file: "" # from twmhar align; its axes are applied to the skeletons

@@ -3,7 +3,7 @@
 It sends goals on goal_pose, which nav2 follows. To try it with no robot:
 
 ros2 run twmhar_ros composed rhacnet_inference heatmap_imaging simulated_robot
-ros2 run twmhar_ros search
+ros2 run twmhar_ros search --ros-args -p database:=/tmp/flat.sqlite
 python3 examples/search_building.py
 """
 

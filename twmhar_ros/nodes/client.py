@@ -22,6 +22,8 @@ from twmhar_ros.nodes import qos
 from twmhar_ros.srv import MarkPerson
 
 ANSWER_S = 10.0
+# A system that is starting may first have to compile its kernels.
+START_S = 90.0
 # The search has planned afresh within this time.
 REPLANNED = Duration(seconds=3.5)
 
@@ -109,7 +111,7 @@ class OccupantClient(_Client):
     ) -> Scan.Result:
         """Call once parked. Raises TimeoutError if the system or the link goes quiet."""
         scans = self._scans = self._scans or ActionClient(self._node, Scan, self._name("scan"))
-        if not scans.wait_for_server(ANSWER_S):
+        if not scans.wait_for_server(START_S):
             raise TimeoutError(f"the action {self._name('scan')} is not available")
         heard_s = time.monotonic()
 
@@ -119,10 +121,10 @@ class OccupantClient(_Client):
             on_feedback(message.feedback)
 
         goal = Scan.Goal(timeout_s=float(timeout_s), min_duration_s=float(min_duration_s))
-        handle = self._await(scans.send_goal_async(goal, hear), ANSWER_S, "scan")
+        handle = self._await(scans.send_goal_async(goal, hear), START_S, "scan")
         if not handle.accepted:
             raise RuntimeError(f"a scan of {min_duration_s} to {timeout_s} s was refused")
-        reply = handle.get_result_async()
+        reply, heard_s = handle.get_result_async(), time.monotonic()
         try:
             while not reply.done():
                 if time.monotonic() - heard_s > ANSWER_S:
@@ -140,7 +142,7 @@ class OccupantClient(_Client):
     def set_area(
         self, x_m: Sequence[float], y_m: Sequence[float], z_m: Sequence[float] = (0, 2.4)
     ) -> None:
-        self._set("radar_driver", "area_m", (*x_m, *y_m, *z_m))
+        self._set("radar_driver", "radar_area_m", (*x_m, *y_m, *z_m))
 
     def set_masked_zones(self, *zones_m: Sequence[float]) -> None:
         """Each is x low, x high, y low and y high. With none, nothing is masked."""

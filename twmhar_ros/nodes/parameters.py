@@ -10,6 +10,7 @@ from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.node import Node
 
 from twmhar_ros.errors import InputError
+from twmhar_ros.nodes.search_parameters import SearchParameters
 from twmhar_ros.settings import Settings
 
 Parameters = TypeVar("Parameters", bound=Settings)
@@ -54,7 +55,7 @@ class DriverParameters(Settings):
         description="Distance in m, thickness in m (0 for no wall) and permittivity",
         json_schema_extra=LIVE,
     )
-    area_m: Annotated[Numbers, _none_or(6)] = Field(
+    radar_area_m: Annotated[Numbers, _none_or(6)] = Field(
         (), description="x low, x high, y low, y high, z low, z high", json_schema_extra=LIVE
     )
     mount_frame: str = Field("", description="The robot's frame that holds the radar")
@@ -140,6 +141,7 @@ ALL_PARAMETERS = (
     InferenceParameters,
     MocapParameters,
     NatnetParameters,
+    SearchParameters,
 )
 
 

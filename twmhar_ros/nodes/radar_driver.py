@@ -181,6 +181,6 @@ def _placed(radar: Radar, settings: DriverParameters) -> Radar:
     if settings.wall:
         wall = dict(zip(("distance_m", "thickness_m", "permittivity"), settings.wall, strict=True))
         values["wall"] = wall if wall["thickness_m"] else None
-    if area_m := settings.area_m:
+    if area_m := settings.radar_area_m:
         values["area"] = {"x_m": area_m[:2], "y_m": area_m[2:4], "z_m": area_m[4:]}
-    return Radar.from_values(values, "the parameters wall and area_m")
+    return Radar.from_values(values, "the parameters wall and radar_area_m")
