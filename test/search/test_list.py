@@ -67,6 +67,15 @@ def test_the_stated_covariance_is_the_real_scatter_under_pose_errors():
     assert 1.3 < np.mean(squares) < 2.8  # chi-squared, with two degrees of freedom
 
 
+def test_a_scan_with_a_wrong_heading_is_corrected_also_for_someone_whom_it_alone_saw(robot):
+    shared_m, far_m = [(3, 2), (5, -2), (7, 2)], (10, 0)
+    robot.scan(SOUTH, *shared_m)
+    robot.scan(Pose(5, 5, -math.pi / 2), *shared_m)
+    snapshot = robot.scan(WEST, *shared_m, far_m, told=Pose(0, 0, math.radians(3)))
+    # Left alone, three degrees would put them 52 cm off.
+    assert math.dist(snapshot.entries[3].position_m[:2], far_m) < 0.2
+
+
 def test_two_radars_with_no_angle_place_a_person_where_their_ranges_cross(robot):
     for pose in (WEST, SOUTH):
         robot.drive()

@@ -105,6 +105,8 @@ class RadarInput:
             )
         if (message := self._occupants.take()) is None:
             return None
+        for occupant in message.occupants:
+            occupant.keypoints = []  # slow to convert, and of no use here
         try:
             result = conversion.result_from_message(message)
         except ValueError as error:

@@ -24,8 +24,8 @@ from twmhar_ros.search.floor import CELL_M, Floor
 from twmhar_ros.search.poses import Pose
 
 # Markers that have not changed are sent again only this often, and vanish if this node dies.
-REDRAW_ALL_S = 10.0
-LIFETIME = Duration(sec=15)
+REDRAW_ALL_S = 25.0
+LIFETIME = Duration(sec=30)
 MARKER_CHANGES = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
@@ -109,19 +109,29 @@ def _marker(frame: str, ns: str, id: int, kind: int, colour: str, size_m: float)
 
 @functools.lru_cache(maxsize=1024)
 def _entry_markers(entry: Entry, frame: str, simulated: bool) -> tuple[Marker, Marker]:
-    colour = URGENCY_COLOURS[entry.urgency]
-    body = _marker(
-        frame, "found", entry.id, Marker.SPHERE, colour, 0.45 if entry.is_person else 0.25
-    )
-    label = _marker(frame, "found_labels", entry.id, Marker.TEXT_VIEW_FACING, "#ffffff", 0.25)
-    body.pose.position, label.pose.position = points(
-        np.add(entry.position_m, [(0, 0, 0), (0, 0, 0.6)])
-    )
     words = [str(entry.id), entry.activity, *[entry.state.value] * (entry.state != State.LIKELY)]
     if entry.breathing_rate_bpm is not None:
         words.append(f"{entry.breathing_rate_bpm:.0f}/min")
-    label.text = " ".join(words) + " (simulated)" * simulated
-    return body, label
+    return _ball_and_label(
+        frame,
+        entry.id,
+        tuple(entry.position_m.round(1).tolist()),
+        URGENCY_COLOURS[entry.urgency],
+        0.45 if entry.is_person else 0.25,
+        " ".join(words) + " (simulated)" * simulated,
+    )
+
+
+@functools.lru_cache(maxsize=1024)
+def _ball_and_label(
+    frame: str, id: int, place_m: tuple[float, ...], colour: str, size_m: float, text: str
+) -> tuple[Marker, Marker]:
+    """The same objects while they look the same, so that they are not sent again."""
+    ball = _marker(frame, "found", id, Marker.SPHERE, colour, size_m)
+    label = _marker(frame, "found_labels", id, Marker.TEXT_VIEW_FACING, "#ffffff", 0.25)
+    ball.pose.position, label.pose.position = points(np.add(place_m, [(0, 0, 0), (0, 0, 0.6)]))
+    label.text = text
+    return ball, label
 
 
 class SearchOutputs:

@@ -183,7 +183,7 @@ class BuildingSearch:
             self.store.save()
         except InputError as error:
             problems = (f"the list is not being saved: {error}", *problems)
-        entries, floor = self._register.entries(), self._coverage.floor
+        entries, floor = self._register.entries(time_s), self._coverage.floor
         scans = list(self.store.scans.values())
         radars = tuple(_state(self._scanners[name], time_s) for name in sorted(self._scanners))
         possible_m = _unexplained_m(scans, entries)

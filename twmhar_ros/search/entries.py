@@ -69,7 +69,12 @@ class Entry:
 
 
 def describe(
-    id: int, sightings: list[Sighting], missed_by: list[Scan], mark: Mark | None, fusion: Fusion
+    id: int,
+    sightings: list[Sighting],
+    missed_by: list[Scan],
+    mark: Mark | None,
+    fusion: Fusion,
+    correction_m: np.ndarray | float,
 ) -> Entry:
     known = present(sightings, fusion.scans)
     newest, estimate = known[0], fusion.join(known)
@@ -89,7 +94,7 @@ def describe(
         remarks=(*alarms, *doubts) if state not in (State.RESCUED, State.FALSE) else (),
         note=mark.note if mark else "",
         position_m=np.append(
-            estimate.place_m, newest.height_m + fusion.scans[newest.scan_id].pose.z_m
+            estimate.place_m + correction_m, newest.height_m + fusion.scans[newest.scan_id].pose.z_m
         ),
         covariance_m2=estimate.covariance_m2,
         activity=activity,

@@ -54,7 +54,7 @@ def last_travel_s(sightings: Iterable[Sighting]) -> float:
 
 class Fusion:
     def __init__(self, scans: Mapping[int, Scan], pose_error: PoseError) -> None:
-        self.scans, self._pose_error = scans, pose_error
+        self.scans, self.pose_error = scans, pose_error
 
     def on_map(
         self, sighting: Sighting, near_m: np.ndarray | None = None, place_m: Place | None = None
@@ -75,9 +75,9 @@ class Fusion:
             offset_m = offset_m - swing_rad * across_m
         else:
             across_m = np.array([-offset_m[1], offset_m[0]])
-        across_m *= self._pose_error.heading_rad
+        across_m *= self.pose_error.heading_rad
         covariance_m2 = turn @ sighting.covariance_m2 @ turn.T + across_m[:, None] * across_m
-        covariance_m2 += (BODY_M**2 + self._pose_error.place_m**2) * _IDENTITY
+        covariance_m2 += (BODY_M**2 + self.pose_error.place_m**2) * _IDENTITY
         if scan.jumped_from:
             jump_m = scan.jumped_from.to_map(seen_m) - scan.pose.to_map(seen_m)
             covariance_m2 += jump_m[:, None] * jump_m

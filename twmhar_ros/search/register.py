@@ -8,11 +8,12 @@ from scipy.optimize import linear_sum_assignment
 
 from twmhar_ros.errors import InputError
 from twmhar_ros.imaging.coverage import COVERED_CHANCE
+from twmhar_ros.search.adjustment import adjustable, corrections_m
 from twmhar_ros.search.entries import Entry, describe
 from twmhar_ros.search.fusion import Fusion, is_arc, last_travel_s, present
 from twmhar_ros.search.matching import MAX_ROAM_M, NO_MATCH, match
 from twmhar_ros.search.poses import PoseError
-from twmhar_ros.search.records import Mark, Scan, Sighting, Verdict
+from twmhar_ros.search.records import SMOOTHING_S, Mark, Scan, Sighting, Verdict
 from twmhar_ros.search.store import Store
 
 MAX_NOTE_CHARACTERS = 1000
@@ -25,6 +26,10 @@ _AROUND_M = MARGIN_M * np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)])
 EXPLAINS_M = 1.0
 # A link gives way only to a clearly better one, so that entries do not flicker.
 LOYALTY = 1.0
+# People who have rested for a while are matched afresh, and poses are corrected, only this often.
+RECONSIDER_EVERY_S = 5.0
+ADJUST_EVERY_S = 15.0
+NOTICEABLE_M = 0.002
 
 
 class Register:
@@ -42,14 +47,26 @@ class Register:
         self._asked_at_m: dict[int, tuple[float, float]] = {}
         self._changed_scans: set[int] = set()
         self._changed: set[int] = set()
+        self._considered_s: dict[int, float] = {}  # by scan
+        self._corrections_m: dict[int, np.ndarray] = {}
+        self._adjusted_s = -math.inf
         for id in self._members:
             self._relocate(id)
 
     def assign(self, scan: Scan, live: list[Sighting]) -> None:
         """Decides afresh whom each of a scan's live sightings is, as their places sharpen."""
         self._changed_scans.add(scan.id)
-        free = [each for each in live if not self._verdict_closes(each.entry_id)]
         before = {each.entry_id for each in live} - {0}
+        is_due = scan.end_s - self._considered_s.get(scan.id, -math.inf) >= RECONSIDER_EVERY_S
+        if is_due or any(each.travelling or each.seen_s < SMOOTHING_S for each in live):
+            self._considered_s[scan.id] = scan.end_s
+            self._match(scan, live)
+        for id in before | {each.entry_id for each in live}:
+            if id in self._members:
+                self._relocate(id)
+
+    def _match(self, scan: Scan, live: list[Sighting]) -> None:
+        free = [each for each in live if not self._verdict_closes(each.entry_id)]
         ids, odds = self._odds(free, live, scan)
         # The columns past the entries stand for "someone new".
         choices = np.hstack([np.maximum(odds, -1), np.zeros((len(free), len(free)))])
@@ -70,9 +87,6 @@ class Register:
         for sighting, id in moves:
             if id and sighting.id in alone:
                 self._merge(sighting.entry_id, id)
-        for id in before | {each.entry_id for each in live}:
-            if id in self._members:
-                self._relocate(id)
 
     def _odds(
         self, free: list[Sighting], live: list[Sighting], scan: Scan
@@ -119,6 +133,8 @@ class Register:
     def _move(self, sighting: Sighting, id: int) -> None:
         if sighting.entry_id:
             self._members[sighting.entry_id].remove(sighting)
+        if id in self._members and not sighting.travelling:
+            self._adjusted_s = -math.inf
         sighting.entry_id = id
         self._members[id].append(sighting)
         self._store.keep(sighting)
@@ -132,6 +148,7 @@ class Register:
             table.pop(gone, None)
         self._changed.discard(gone)
         self._store.merge(gone, kept)
+        self._relocate(kept)
 
     def _relocate(self, id: int) -> None:
         newest = present(self._members[id], self._store.scans)[0]
@@ -165,19 +182,32 @@ class Register:
         self._changed.add(id)
         return id
 
-    def entries(self) -> tuple[Entry, ...]:
+    def entries(self, time_s: float) -> tuple[Entry, ...]:
         """Most urgent first. An entry that has not changed is the same object as before."""
         self._changed |= {
             id
             for id, entry in self._entries.items()
             if not self._changed_scans.isdisjoint(entry.seen_by)
         }
+        if abs(time_s - self._adjusted_s) >= ADJUST_EVERY_S:
+            self._adjusted_s = time_s
+            self._adjust()
         for id in self._changed:
             self._describe(id)
         for id in self._ask_scans():
             self._describe(id)
         self._changed, self._changed_scans = set(), set()
         return tuple(sorted(self._entries.values(), key=lambda entry: (entry.urgency, entry.id)))
+
+    def _adjust(self) -> None:
+        known = {id: present(each, self._store.scans) for id, each in self._members.items()}
+        people = {id: each for id, each in known.items() if adjustable(self._fusion, each)}
+        fresh_m = corrections_m(self._fusion, people)
+        for id in self._members:
+            correction_m = fresh_m.get(id, np.zeros(2))
+            if math.dist(correction_m, self._corrections_m.get(id, (0, 0))) > NOTICEABLE_M:
+                self._corrections_m[id] = correction_m
+                self._changed.add(id)
 
     def _describe(self, id: int) -> None:
         sightings = self._members[id]
@@ -194,7 +224,9 @@ class Register:
                     saw = {each.scan_id for each in self._members[other]}
                     missed_by = [scan for scan in missed_by if scan.id not in saw]
         mark = self._store.marks.get(id)
-        self._entries[id] = describe(id, sightings, missed_by, mark, self._fusion)
+        self._entries[id] = describe(
+            id, sightings, missed_by, mark, self._fusion, self._corrections_m.get(id, 0.0)
+        )
 
     def _ask_scans(self) -> set[int]:
         """Brings `_covering` up to date, and returns the entries for which it has changed."""

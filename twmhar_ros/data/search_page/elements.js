@@ -21,6 +21,7 @@ function onEnter(element, action) {
   });
 }
 
+const activityText = ({ activity }) => (activity === "unknown" ? "person" : activity);
 const placeText = ([x, y]) => `(${x.toFixed(1)}, ${y.toFixed(1)}) m`;
 
 function durationText(seconds) {

@@ -56,7 +56,7 @@ class Card {
     filled(this.facts, {}, [
       html("span", { class: "badge" }, String(entry.id)),
       html("div", { class: "title" },
-        entry.activity === "unknown" ? "person" : entry.activity,
+        activityText(entry),
         entry.state !== "likely" && html("span", { class: "state" }, entry.state)),
       rateElement(entry),
       ...entry.remarks.map((remark) => html("p", { class: "remark" }, remark)),

@@ -136,7 +136,7 @@ class MapView {
         svg("circle", { r: 10, fill: "#fff", stroke: INK, "stroke-dasharray": "3 2" }),
         svg("text", { class: "number" }, "?"))),
       // The most urgent is drawn last, and so lies on top.
-      ...[...entries].reverse().map((entry) => this.pin(entry)),
+      ...this.entryPins().reverse(),
     );
   }
 
@@ -184,10 +184,25 @@ class MapView {
       svg("text", { class: "label", ...behind }, label));
   }
 
-  pin(entry) {
-    const hollow = entry.state === "doubtful" || !isOpen(entry);
-    const rate = entry.breathing_rate_bpm === null ? "" : ` ${Math.round(entry.breathing_rate_bpm)}/min`;
-    const label = hollow ? entry.state : entry.activity + rate;
+  // A label is left out where it would lie on a pin, or on a more urgent entry's label.
+  entryPins() {
+    const boxAt = ([x, y], width, height) => ({ x, y, width, height });
+    const meet = (a, b) =>
+      Math.abs(a.x - b.x) < (a.width + b.width) / 2 && Math.abs(a.y - b.y) < (a.height + b.height) / 2;
+    const taken = this.view.entries.map((entry) => boxAt(this.toPixel(entry.position), 28, 28));
+    return this.view.entries.map((entry) => {
+      const [x, y] = this.toPixel(entry.position);
+      const label = labelOf(entry);
+      const box = [30, -30]
+        .map((below) => boxAt([x, y + below], 8 * label.length, 16))
+        .find((each) => !taken.some((other) => meet(each, other)));
+      if (box) taken.push(box);
+      return this.pin(entry, box && svg("text", { class: "label", y: box.y - y }, label));
+    });
+  }
+
+  pin(entry, label) {
+    const hollow = isHollow(entry);
     const pin = this.at(entry.position,
       entry.id === this.selected && svg("circle", { r: 21, fill: "none", stroke: INK, "stroke-width": 3 }),
       svg("circle", {
@@ -197,13 +212,20 @@ class MapView {
         "stroke-width": 2,
       }),
       svg("text", { class: "number", fill: hollow ? entry.colour : "#fff" }, String(entry.id)),
-      this.pixelsPerMetre > 25 && svg("text", { class: "label", y: 30 }, label));
+      label);
     return filled(pin, { class: "pin", "data-id": entry.id }, []);
   }
 }
 
 const isOpen = (entry) => !["rescued", "false"].includes(entry.state);
+const isHollow = (entry) => entry.state === "doubtful" || !isOpen(entry);
 const radarName = (radar) => radar.name.replace(/^\//, "") || "radar";
+
+function labelOf(entry) {
+  if (isHollow(entry)) return entry.state;
+  const rate = entry.breathing_rate_bpm;
+  return activityText(entry) + (rate === null ? "" : ` ${Math.round(rate)}/min`);
+}
 
 function spreadShape(entry) {
   const { long, short, degrees } = ellipseOf(entry.position_covariance);
