@@ -2,7 +2,9 @@
 
 import json
 import math
+import os
 import re
+import signal
 import urllib.request
 
 import numpy as np
@@ -10,6 +12,7 @@ import pytest
 from nav_msgs.msg import OccupancyGrid
 from search_scenes import SOUTH, WEST, result, seen, yaw
 from std_msgs.msg import Header
+from support import person, scene, twmhar
 from twmhar_ros.srv import MarkPerson
 from visualization_msgs.msg import MarkerArray
 
@@ -51,8 +54,8 @@ def test_the_list_is_published_marked_served_and_survives_a_kill(system, tmp_pat
             message.people and "no transform from map to nowhere" in problems and "NaN" in problems
         )
 
-    (person,) = system.wait(newest(lists, is_whole)).people
-    assert (person.position.x, person.position.y, person.breathing_rate_bpm) == (4, 1, 14)
+    (found,) = system.wait(newest(lists, is_whole)).people
+    assert (found.position.x, found.position.y, found.breathing_rate_bpm) == (4, 1, 14)
     grid = system.wait(newest(grids, lambda grid: grid.data))
     assert (grid.info.width, grid.info.origin.position.y, set(grid.data)) == (40, -3, {99})
     system.wait(lambda: any("1 lying" in m.text for each in markers for m in each.markers))
@@ -100,3 +103,47 @@ def test_two_radars_placed_by_tf2_ros_give_one_list(system, tmp_path):
     assert np.allclose(places_m, [(4, 1), (6, 4.5), (9.5, 2)])
     timer.cancel()
     system.wait(newest(lists, lambda message: "is stale" in " ".join(message.problems)))
+
+
+def test_two_launched_radars_give_one_list_and_their_bags_the_same(system, tmp_path):
+    pytest.importorskip("tf2_ros")
+    pytest.importorskip("ros2launch")
+    pytest.importorskip("ros2bag")
+    people_m = [(3, 1), (5.5, -1)]
+    lists = system.collect(msg.FoundPersonArray, "west/search/people")
+    for name, x_m, y_m, yaw_deg in (("west", 0, 0, 0), ("south", 4, -3.35, 90)):
+        simulator = scene(
+            *(person("standing", *place_m) for place_m in people_m),
+            room={"y_m": (-3, 3), "depth_m": 9, "bounce": 0.3},
+            radar_pose={"position_m": (x_m, y_m), "yaw_deg": yaw_deg},
+        )
+        (tmp_path / f"{name}.yaml").write_text(simulator.scenario.to_yaml())
+        (tmp_path / "page.yaml").write_text("/**: {ros__parameters: {page_port: 0}}")
+        system.run(
+            *("ros2", "launch", "twmhar_ros", "system.launch.py", "composed:=true"),
+            *(f"namespace:={system.namespace}/{name}", f"scenario:={tmp_path / name}.yaml"),
+            *(f"frame_id:={name}", "mount_frame:=map", f"mount_xyz:={x_m} {y_m} 0"),
+            *(f"mount_rpy_deg:=0 0 {yaw_deg}", f"record:={tmp_path / name}"),
+            *(f"search:={name == 'west'}", f"database:={tmp_path / 'search.sqlite'}"),
+            f"params_file:={tmp_path / 'page.yaml'}",
+        )
+
+    def seen_by_both(message):
+        people = [each for each in message.people if each.state == each.LIKELY]
+        return message.simulated and [
+            len(each.seen_by) > 1 and each.last_seen.sec - each.first_seen.sec > 12
+            for each in people
+        ] == [True, True]
+
+    live = system.wait(newest(lists, seen_by_both)).people
+    live_m = sorted(
+        (each.position.x, each.position.y) for each in live if each.state == each.LIKELY
+    )
+    assert np.allclose(live_m, people_m, atol=0.3)
+    for process in system.processes:
+        os.killpg(process.pid, signal.SIGINT)
+        process.wait(60)
+    (tmp_path / "survey.yaml").write_text("scans: [{recording: west}, {recording: south}]")
+    twmhar("survey", tmp_path / "survey.yaml", "--output", tmp_path / "out", "--workers", 1)
+    replayed = json.loads((tmp_path / "out/people.json").read_text())["people"]
+    assert np.allclose(sorted(each["position"][:2] for each in replayed), live_m, atol=0.2)

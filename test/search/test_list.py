@@ -263,6 +263,18 @@ def test_a_jump_in_localisation_leaves_one_doubtful_entry_that_names_both_places
     assert math.dist(entry.position_m[:2], (4, 1)) < 0.05
 
 
+@pytest.mark.parametrize(("moving_s", "state"), [(2, State.LIKELY), (8, State.DOUBTFUL)])
+def test_a_radar_that_is_carried_off_under_a_frozen_transform_is_not_believed(
+    robot, moving_s, state
+):
+    robot.scan(WEST, chance=0.5)
+    for _ in range(moving_s):
+        robot.hear(Result(Status.SENSOR_MOVING), WEST)
+    snapshot = robot.watch(WEST, lambda _: [occupant(1, (4, 1))])
+    assert snapshot.entries[0].state == state
+    assert bool(snapshot.problems) == (snapshot.covered_share == 0) == (state == State.DOUBTFUL)
+
+
 def test_a_glitch_in_localisation_moves_nobody(robot):
     for pose, seconds in ((WEST, 6), (Pose(7, 7, 1), 2), (WEST, 2)):
         snapshot = robot.watch(pose, lambda _: [occupant(1, (4, 1))], seconds)

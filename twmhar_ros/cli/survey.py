@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from twmhar_ros.cli.common import (
+    as_stated,
     check_outputs,
     pipeline_for,
     stated_radar,
     stated_weights,
-    without_background,
 )
 from twmhar_ros.cli.workers import in_parallel
 from twmhar_ros.display.search_exports import EXPORTS
@@ -24,6 +24,7 @@ from twmhar_ros.files import atomically
 from twmhar_ros.occupants.results import Result
 from twmhar_ros.radar.bags.reader import BagRecording, radar_namespaces
 from twmhar_ros.radar.recording import Recording, bag_files, open_recording, timed
+from twmhar_ros.radar.sources import following_radar
 from twmhar_ros.search import bags
 from twmhar_ros.search.building import BuildingSearch, Snapshot
 from twmhar_ros.search.robot_map import RobotMap
@@ -170,12 +171,10 @@ def _check_recordings(sources: list[_Source], arguments: Namespace) -> bool:
 
 
 def _analysed(arguments: Namespace, source: _Source) -> Samples:
-    recording = source.open(arguments)
-    if isinstance(recording, BagRecording):
-        recording.follows_radar = True
+    recording = following_radar(source.open(arguments))
     pipeline = pipeline_for(recording, stated_weights(arguments), arguments)
     times, frames = itertools.tee(timed(recording))
-    results = pipeline.process_all(without_background(frame, arguments) for _, frame in frames)
+    results = pipeline.process_all(as_stated(frame, arguments) for _, frame in frames)
     return list(
         sampled((time_s, result) for result, (time_s, _) in zip(results, times, strict=True))
     )

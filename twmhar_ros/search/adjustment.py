@@ -17,7 +17,7 @@ LEAST_ERROR = 1e-4
 
 def adjustable(fusion: Fusion, known: list[Sighting]) -> bool:
     return not any(
-        each.travelling or is_arc(each) or fusion.scans[each.scan_id].jumped_from for each in known
+        each.travelling or is_arc(each) or not fusion.scans[each.scan_id].trusted for each in known
     )
 
 

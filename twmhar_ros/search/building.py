@@ -101,6 +101,7 @@ class BuildingSearch:
             self._coverage.finish(scan)
         if step == Step.BEGIN and scanner.pose and _tells_anything(result):
             scanner.scan = self._new_scan(radar, scanner.pose, scanner.settled_s)
+            scanner.scan.frozen_pose = scanner.pose_is_frozen
         if step != Step.WAIT and scanner.scan:
             self._record(scanner, scanner.scan, time_s, result)
 
@@ -134,7 +135,7 @@ class BuildingSearch:
 
     def _new_scan(self, radar: str, pose: Pose, start_s: float) -> Scan:
         id = len(self.store.scans) + 1
-        earlier = (scan for scan in self.store.scans.values() if not scan.jumped_from)
+        earlier = (scan for scan in self.store.scans.values() if scan.trusted)
         viewpoint = next((scan.viewpoint for scan in earlier if scan.pose.is_near(pose)), id)
         return Scan(id, radar, viewpoint, pose, start_s, start_s)
 
@@ -240,14 +241,18 @@ class BuildingSearch:
                 problems.append(f"{name}: nothing is being placed, because {scanner.problem}")
             elif scanner.result.status in (Status.DEGRADED, Status.NO_DATA):
                 problems.append(f"{name}: {'; '.join(scanner.result.reasons) or 'it cannot see'}")
-        for scan in scans:
-            if before := scan.jumped_from:
-                problems.append(
-                    f"localisation jumped by {before.distance_m(scan.pose):.1f} m and "
-                    f"{abs(math.degrees(before.turn_rad(scan.pose))):.0f} degrees during scan "
-                    f"{scan.id}. It covers nothing, and those whom it alone saw are doubtful"
-                )
-        return problems
+        return problems + [_distrust(scan) for scan in scans if not scan.trusted]
+
+
+def _distrust(scan: Scan) -> str:
+    cause = f"{scan.radar} was moved before scan {scan.id}, and its transform did not change"
+    if before := scan.jumped_from:
+        cause = (
+            f"localisation jumped by {before.distance_m(scan.pose):.1f} m and "
+            f"{abs(math.degrees(before.turn_rad(scan.pose))):.0f} degrees during scan {scan.id}"
+        )
+    unplaced = ". It also saw a possible person" * bool(scan.possible_people_m)
+    return f"{cause}. That scan covers nothing, and those whom it alone saw are doubtful{unplaced}"
 
 
 def problem_kind(problem: str) -> str:
@@ -279,7 +284,7 @@ def _unexplained_m(scans: list[Scan], entries: tuple[Entry, ...]) -> np.ndarray:
     for scan in scans:
         if len(places_m):
             places_m = places_m[~clears(scan, places_m)]
-        if scan.possible_people_m and not scan.jumped_from:
+        if scan.possible_people_m and scan.trusted:
             new_m = scan.pose.to_map(scan.possible_people_m)
             places_m = np.concatenate([_apart(places_m, new_m), new_m])
     known_m = [entry.position_m[:2] for entry in entries if not entry.roaming]

@@ -136,8 +136,10 @@ def _doubts(
     sightings: list[Sighting], known: list[Sighting], missed_by: list[Scan], fusion: Fusion
 ) -> list[str]:
     scans = [fusion.scans[each.scan_id] for each in known]
-    if all(scan.jumped_from for scan in scans):
-        x_m, y_m = (scans[0].jumped_from or scans[0].pose).to_map(known[0].place_m)
+    if not any(scan.trusted for scan in scans):
+        if not scans[0].jumped_from:
+            return [f"Scan {scans[0].id} was not made where its transform says"]
+        x_m, y_m = scans[0].jumped_from.to_map(known[0].place_m)
         return [
             f"Localisation jumped during scan {scans[0].id}: they may be at ({x_m:.1f}, {y_m:.1f})"
         ]

@@ -115,8 +115,8 @@ class JoinedCoverage:
 
     def update(self, scan: Scan) -> None:
         self._whole = None
-        # After a jump in localisation, nobody knows which floor the scan has covered.
-        if scan.coverage is None or scan.jumped_from:
+        # With a pose that cannot be trusted, nobody knows which floor the scan has covered.
+        if scan.coverage is None or not scan.trusted:
             self._running.pop(scan.id, None)
             return
         footprint = self._footprints.get(scan.id)

@@ -111,7 +111,7 @@ def _candidates(scans: list[Scan], ground: Ground) -> np.ndarray:
 
 def _unvisited(poses: np.ndarray, scans: list[Scan]) -> np.ndarray:
     visited = np.reshape(
-        [(s.pose.x_m, s.pose.y_m, s.pose.yaw_rad) for s in scans if not s.jumped_from], (-1, 3)
+        [(s.pose.x_m, s.pose.y_m, s.pose.yaw_rad) for s in scans if s.trusted], (-1, 3)
     )
     apart = poses[:, None] - visited
     same = (np.hypot(apart[..., 0], apart[..., 1]) < NEW_VIEW_M) & (np.cos(apart[..., 2]) > 0.7)

@@ -54,9 +54,16 @@ class Scan:
     end_s: float
     # Where localisation had the radar before it jumped. Either pose may be the true one.
     jumped_from: Pose | None = None
+    # The radar felt itself being moved here, and its transform never changed.
+    frozen_pose: bool = False
     possible_people_m: list[Place] = field(default_factory=list)  # in the radar's axes
     # Arrays, which are stored apart from the rest.
     coverage: Annotated[InstanceOf[Coverage] | None, Field(exclude=True)] = None
+
+    @property
+    def trusted(self) -> bool:
+        """Whether it is known where the radar stood."""
+        return not (self.jumped_from or self.frozen_pose)
 
     def chances(self, places_m: np.ndarray) -> np.ndarray:
         """That a shallow breath at each place on the map would be found; -1 outside the area."""

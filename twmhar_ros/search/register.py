@@ -254,7 +254,7 @@ class Register:
 
 def clears(scan: Scan, places_m: np.ndarray) -> np.ndarray:
     """For `[n, 2]` places: the scan covered it well, and saw nothing unexplained there."""
-    if scan.jumped_from:
+    if not scan.trusted:
         return np.zeros(len(places_m), bool)
     clear = scan.chances(places_m[:, None] + _AROUND_M).min(axis=1) >= COVERED_CHANCE
     for possible_m in scan.possible_people_m:

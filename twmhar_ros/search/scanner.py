@@ -15,6 +15,8 @@ SAMPLE_EVERY_S = 1.0
 SILENT_AFTER_S = 5.0
 # A radar that was really moved has noticed by then, and a glitch in localisation has passed.
 POSE_HOLDS_S = 3.0
+# A radar that feels movement for this long has been taken somewhere, and not just knocked.
+CARRIED_S = 5.0
 # Coverage grows while a radar waits. When it falls below this share, the radar has begun again.
 RESTARTED_BELOW = 0.25
 MAX_OCCUPANTS = 100
@@ -41,6 +43,9 @@ class Scanner:
         self.settled_s = 0.0  # since when the radar has had about this pose
         self._settled_at: Pose | None = None
         self._poses = 0
+        # Where its last scan was, until its pose is another, and how long it has moved there.
+        self._parked_at: Pose | None = None
+        self._moving_s = 0.0
         self._watched = 0.0
 
     def follow(self, time_s: float, result: Result, pose: Pose | None) -> Step:
@@ -48,6 +53,12 @@ class Scanner:
         blind = result.status in (Status.SENSOR_MOVING, Status.NO_DATA)
         if blind or not 0 <= time_s - self.heard_s <= SILENT_AFTER_S or self._restarted(result):
             self.end_scan()
+        if pose and self._parked_at and not pose.is_near(self._parked_at):
+            self._parked_at, self._moving_s = None, 0.0
+        if not self.pose_is_frozen:
+            moving = self._parked_at and result.status == Status.SENSOR_MOVING
+            step_s = min(time_s - self.heard_s, SAMPLE_EVERY_S)
+            self._moving_s = self._moving_s + step_s if moving else 0.0
         self.heard_s, self.result, self.problem = time_s, result, ""
         self.pose = pose or self.pose
         if pose is None or blind:
@@ -67,8 +78,13 @@ class Scanner:
             self.scan.jumped_from, self._poses = None if pose.is_near(before) else before, 0
         self._poses += 1
         self.scan.pose = self.scan.pose.towards(pose, 1 / self._poses)
+        self._parked_at = self.scan.pose
         self._watched = _watched(result) or self._watched
         return Step.GO_ON
+
+    @property
+    def pose_is_frozen(self) -> bool:
+        return self._moving_s >= CARRIED_S
 
     def end_scan(self) -> None:
         self.scan, self.tracks, self._settled_at = None, {}, None
