@@ -27,7 +27,8 @@ def main(ros: str, cache: Path) -> None:
     names = sorted(str(path) for each in linked for path in ROOT.glob(each))
     with open(cache / "lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        installed = fingerprint([ROOT / "pyproject.toml", *requirements], str(ROOT))
+        project = [ROOT / name for name in ("pyproject.toml", "setup.py", "setup.cfg")]
+        installed = fingerprint([*project, *requirements], str(ROOT))
         when_changed(cache / "installed", installed, lambda: install(ros, cache, requirements))
         if ros != "none":
             built = fingerprint([*package, *requirements, ROOT / "scripts/node.in"], str(names))

@@ -5,9 +5,9 @@ import inspect
 from collections.abc import Collection, Mapping
 
 from launch.actions import IncludeLaunchDescription
+from launch.launch_context import LaunchContext
 from launch.utilities import normalize_to_list_of_substitutions, perform_substitutions
 
-from launch import LaunchContext
 from twmhar_ros.errors import InputError
 
 SEEN = "twmhar_ros_arguments"

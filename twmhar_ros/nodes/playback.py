@@ -74,14 +74,15 @@ class Playback:
 
     def _passes(self) -> Iterator[Frame]:
         """A later pass first undoes what the one before it changed."""
-        source, undo = self._source, {}
+        source: Any = self._source
+        undo: dict[str, Any] = {}
         while True:
             for index, frame in enumerate(filter(None, source)):
                 if not index and undo:
                     unset = {k: v for k, v in undo.items() if getattr(frame, k) is None}
                     frame = dataclasses.replace(frame, **unset)
                 if frame.background:
-                    undo["background"] = BackgroundChange(source.background)  # type: ignore[arg-type]
+                    undo["background"] = BackgroundChange(source.background)
                 if frame.radar:
                     undo["radar"] = source.radar
                 if frame.masked_zones_m:
