@@ -1,8 +1,12 @@
 """Fine-tunes the shipped weights on ten simulated minutes of a lab that they do not suit.
 
-./run python benchmarks/lab.py FOLDER [OPTIONS FOR twmhar train]
+./run python benchmarks/lab.py FOLDER mocap|intervals [OPTIONS FOR twmhar train]
+
+With `intervals`, calibrating and training know only a table of who did what and when. Both ways
+are scored on the true places in five other minutes.
 """
 
+import itertools
 import subprocess
 import sys
 import time
@@ -11,8 +15,9 @@ from pathlib import Path
 import numpy as np
 
 from twmhar_ros.learning.sessions import Session, SessionList
+from twmhar_ros.mocap.intervals import Interval, write_intervals
 from twmhar_ros.simulation.scenario import Scenario
-from twmhar_ros.skeleton import ACTIVITIES
+from twmhar_ros.skeleton import ACTIVITIES, UNKNOWN
 
 TAKES = {"train": 20, "test": 10}
 TAKE_S = 30
@@ -51,17 +56,35 @@ def record(folder: Path, seed: int) -> None:
     low = (truth["activity"] == "sitting") & (truth["keypoints"][:, :, 0, 2] < FLOOR_PELVIS_M)
     truth["activity"] = np.where(low, "on the floor", truth["activity"])
     np.savez(folder / "truth.npz", **truth)
+    write_intervals(folder.with_suffix(".csv"), intervals_of(truth["activity"]))
 
 
-def main(folder: Path, options: list[str]) -> None:
+def intervals_of(activities: np.ndarray) -> list[Interval]:
+    """To the nearest half second, as someone with a stopwatch would write them."""
+    intervals, frames_per_s = [], len(activities) / TAKE_S
+    for person, names in enumerate(activities.T):
+        for name, run in itertools.groupby(range(len(names)), key=names.__getitem__):
+            frames = list(run)
+            start_s, end_s = (
+                round(2 * frame / frames_per_s) / 2 for frame in (frames[0], frames[-1])
+            )
+            if name != UNKNOWN and start_s < end_s:
+                intervals.append(Interval(f"person {person + 1}", start_s, end_s, name))
+    return intervals
+
+
+def main(lab: Path, labels: str, options: list[str]) -> None:
+    folder, sessions = lab / labels, []
+    folder.mkdir(parents=True)
+    for seed, split in enumerate(split for split, count in TAKES.items() for _ in range(count)):
+        take = (lab / f"take{seed}").resolve()
+        if not take.with_suffix(".csv").exists():
+            record(take, seed)
+        by_table = {"intervals": take.with_suffix(".csv"), "places": "tracker"}
+        stated = by_table if (labels, split) == ("intervals", "train") else {}
+        sessions.append(Session(recording=take, split=split, **stated))
     takes, radar, data, run = (folder / name for name in ("lab.yaml", "radar.yaml", "data", "run"))
-    if not takes.exists():
-        folder.mkdir()
-        splits = [split for split, count in TAKES.items() for _ in range(count)]
-        sessions = [Session(recording=f"take{i}", split=split) for i, split in enumerate(splits)]
-        for seed, session in enumerate(sessions):
-            record(folder / session.recording, seed)
-        takes.write_text(SessionList(recordings=sessions).to_yaml())
+    takes.write_text(SessionList(recordings=sessions).to_yaml())
     one_core, tuned = ("--workers", 1), ("--weights", run / "weights.npz")
     twmhar("calibrate", takes, "--output", radar)
     twmhar("dataset", takes, "--radar", radar, "--output", data, "--validation", *one_core)
@@ -72,4 +95,6 @@ def main(folder: Path, options: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2:])
+    if sys.argv[2:3] not in (["mocap"], ["intervals"]):
+        sys.exit(__doc__)
+    main(Path(sys.argv[1]), sys.argv[2], sys.argv[3:])

@@ -183,7 +183,9 @@ def test_labelled_walkers_give_the_channel_errors_and_the_walls_delay(tmp_path, 
     (recording / "radar.yaml").write_text(stated.to_yaml())
     twmhar("calibrate", recording, "--output", tmp_path / "calibrated.yaml")
     found = Radar.load(tmp_path / "calibrated.yaml")
-    assert 0.24 * (found.wall.permittivity**0.5 - 1) == pytest.approx(0.5 * 1.5, abs=0.12)
+    assert found.wall.thickness_m * (found.wall.permittivity**0.5 - 1) == pytest.approx(
+        0.5 * 1.5, abs=0.12
+    )
     agreement = np.exp(1j * np.radians(found.corrections.phase_deg - phase_deg)).mean()
     assert abs(agreement) > 0.95
     other = simulated(

@@ -3,17 +3,24 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from twmhar_ros.cli.options import add_recording
+from twmhar_ros.cli.options import add_overwrite, add_recording
 
 NAME = "calibrate"
-SUMMARY = "find channel corrections from a reflector or walkers"
+SUMMARY = "bring an array into focus, from a walk or a reflector"
 
 
 def add_arguments(command: ArgumentParser) -> None:
     command.add_argument(
         "recording",
         type=Path,
-        help="of the reflector, with nothing moving; or labelled walks, as `dataset` takes",
+        help="of someone who walks about, or of the reflector; or a list, as `dataset` takes",
+    )
+    command.add_argument(
+        "--start", type=float, nargs=2, metavar=("X", "Y"), help="where the walker first moves"
+    )
+    command.add_argument("--no-labels", action="store_true", help="ignore any motion capture")
+    command.add_argument(
+        "--keep-wall", action="store_true", help="even if its echo disagrees with the stated one"
     )
     command.add_argument(
         "--reflector", type=float, nargs=3, metavar=("X", "Y", "Z"), help="in metres"
@@ -25,3 +32,4 @@ def add_arguments(command: ArgumentParser) -> None:
         "--output", type=Path, required=True, metavar="FILE", help="gets the corrected radar.yaml"
     )
     add_recording(command)
+    add_overwrite(command)

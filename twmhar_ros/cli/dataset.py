@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from twmhar_ros.cli.common import refuse_existing
+from twmhar_ros.cli.common import check_outputs
 from twmhar_ros.cli.workers import in_parallel
 from twmhar_ros.errors import InputError
 from twmhar_ros.files import atomically
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 def run(arguments: Namespace) -> None:
-    refuse_existing(arguments.output)
+    check_outputs(arguments, arguments.output)
     sessions = sessions_from(arguments.inputs, arguments.radar)
     info, members = _survey(sessions, arguments)
     stated = [each.split for each in sessions]

@@ -9,7 +9,7 @@ from twmhar_ros.cli.common import check_outputs, stated_radar, with_progress
 from twmhar_ros.cli.format_options import stated_hints
 from twmhar_ros.errors import InputError
 from twmhar_ros.files import atomically
-from twmhar_ros.radar.formats.capture import Capture
+from twmhar_ros.radar.formats.capture import HEIGHT_M, Capture
 from twmhar_ros.radar.formats.choice import read_capture
 from twmhar_ros.radar.recording import TIMES_FILE, write_rows
 
@@ -37,6 +37,11 @@ def run(arguments: Namespace) -> None:
         f"{rx} rx, {radar.sweep.waveform} at {radar.sweep.centre_frequency_hz / 1e9:.3g} GHz, "
         f"watching {radar.area.x_m[0]:g} to {radar.area.x_m[1]:g} m"
     )
+    if not stated:
+        print(
+            f"The file says nothing of where the radar stood, so {arguments.output / 'radar.yaml'} "
+            f"has it {HEIGHT_M:g} m above the floor, with no wall."
+        )
 
 
 def _write(path: Path, capture: Capture) -> None:

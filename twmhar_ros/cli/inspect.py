@@ -2,21 +2,17 @@
 
 from argparse import Namespace
 
-from twmhar_ros.cli.common import check_outputs, stated_radar, with_progress
-from twmhar_ros.cli.format_options import stated_hints
+from twmhar_ros.cli.common import check_outputs, stated_recording, with_progress
 from twmhar_ros.errors import InputError
 from twmhar_ros.files import atomically
 from twmhar_ros.imaging.inspection import inspect
-from twmhar_ros.radar.recording import open_recording
 
 
 def run(arguments: Namespace) -> None:
     if arguments.output and arguments.output.suffix.lower() not in (".png", ".pdf", ".svg"):
         raise InputError(f"{arguments.output}: name a .png, .pdf or .svg")
     check_outputs(arguments, arguments.output)
-    recording = open_recording(
-        arguments.recording, stated_radar(arguments), arguments.namespace, stated_hints(arguments)
-    )
+    recording = stated_recording(arguments.recording, arguments)
     found = inspect(
         recording.radar, with_progress(recording, "inspecting", len(recording)), len(recording)
     )

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-import scipy.fft
 
 from twmhar_ros.errors import InputError
+from twmhar_ros.imaging.calibration.gates import Profiles
+from twmhar_ros.imaging.calibration.stated_wall import wall_report
 from twmhar_ros.imaging.health import dead_channels
 from twmhar_ros.imaging.integrity import FrameIntegrity
 from twmhar_ros.radar.description import Radar
@@ -30,10 +31,11 @@ class Inspection:
 def inspect(radar: Radar, frames: Iterable[Frame], count: int) -> Inspection:
     window = np.hanning(radar.sweep.samples + 2)[1:-1]
     power, change = np.zeros((2, *radar.frame_shape))
+    total = np.zeros(radar.frame_shape, complex)
     over_time = np.zeros((min(count, PICTURE_ROWS), radar.sweep.samples))
     tally: Counter[str] = Counter()
     refused: Counter[str] = Counter()
-    integrity = FrameIntegrity(radar)
+    integrity, to_profiles = FrameIntegrity(radar), Profiles(radar)
     first = previous = last_profiles = None
     for index, frame in enumerate(frames):
         tally["lost"] += max(0, frame.sequence - previous.sequence - 1) if previous else 0
@@ -46,12 +48,9 @@ def inspect(radar: Radar, frames: Iterable[Frame], count: int) -> Inspection:
             refused[str(error)] += 1
             continue
         tally["usable"] += 1
-        profiles = scipy.fft.fft(
-            (samples if radar.sweep.phase_sign > 0 else samples.conj())
-            * window
-            / radar.hardware_response()
-        )
+        profiles = to_profiles(samples)
         power += np.abs(profiles) ** 2
+        total += profiles
         if last_profiles is not None:
             step = np.abs(profiles - last_profiles) ** 2 / 2
             change += step
@@ -76,6 +75,8 @@ def inspect(radar: Radar, frames: Iterable[Frame], count: int) -> Inspection:
         "strongest echo": f"{10 * np.log10(profile_power.max() / noise_power + 1e-30):.0f} dB over "
         f"the noise, at {range_m[profile_power.argmax()]:.2f} m",
     }
+    if radar.wall and radar.frame_shape[:2] != (1, 1):
+        facts["wall"] = wall_report(total, radar)
     problems += [
         f"{tally[kind]} frames are {kind}" for kind in ("lost", "saturated") if tally[kind]
     ]

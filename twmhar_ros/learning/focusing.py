@@ -5,19 +5,24 @@ Minutes of recording are too few for the network to unlearn a blurred image, and
 
 import itertools
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
-import scipy.fft
 from scipy.ndimage import gaussian_filter1d
 
 from twmhar_ros.errors import InputError
 from twmhar_ros.imaging.backprojection import antenna_paths_m
-from twmhar_ros.imaging.calibration import channel_corrections
+from twmhar_ros.imaging.calibration.autofocus import coherence_of
+from twmhar_ros.imaging.calibration.errors import ChannelErrors, spread_of
+from twmhar_ros.imaging.calibration.gates import Gate, Profiles
+from twmhar_ros.imaging.calibration.looks import most_looks
+from twmhar_ros.imaging.calibration.near_echoes import read_near_echoes
+from twmhar_ros.imaging.calibration.stated_wall import with_measured_wall
+from twmhar_ros.imaging.calibration.twins import evening, tilt_from_near_echoes
 from twmhar_ros.learning.sessions import LabelledRecording
 from twmhar_ros.mocap.walk_model import NEARER_THAN_JOINTS_M
-from twmhar_ros.radar.description import MAX_PERMITTIVITY, SPEED_OF_LIGHT_M_S, Radar
-from twmhar_ros.radar.frames import as_complex
+from twmhar_ros.radar.description import MAX_PERMITTIVITY, Radar
+from twmhar_ros.radar.frames import as_complex, mean_frame
 from twmhar_ros.skeleton import SPINE
 
 MIN_SPEED_M_S = 0.3
@@ -26,47 +31,61 @@ MIN_RANGE_M = 2.5
 MIN_HEIGHT_M = 0.9
 SEARCHED_M = 2.0
 BODY_DEPTH_M = 0.15
-OVERSAMPLING = 2
+OVERSAMPLING = 4
 MIN_LOOKS = 100
-MAX_VALUES = 1 << 23
+ROUNDS = 3
 MIN_COHERENCE = 0.2
 
 
-def focused(recordings: Iterable[LabelledRecording], radar: Radar) -> tuple[Radar, float]:
-    """The corrected radar, and how much farther people seemed than they were, in metres."""
-    step_m = radar.sweep.range_resolution_m / OVERSAMPLING
-    reach = min(round(SEARCHED_M / step_m), radar.sweep.samples // 2)
-    bins = np.arange(-reach, reach + 1)
-    channels = math.prod(radar.frame_shape[:2])
-    every_look = (look for each in recordings for look in _looks(each, radar, bins))
-    most = max(MIN_LOOKS, MAX_VALUES // (channels * len(bins)))
-    looks = np.array(list(itertools.islice(every_look, most)))
+def focused(
+    recordings: Sequence[LabelledRecording], radar: Radar, keep_wall: bool = False
+) -> tuple[Radar, dict[str, str]]:
+    """The corrected radar, and a report."""
+    bins = 2 * math.ceil(SEARCHED_M / radar.sweep.range_resolution_m)
+    gate = Gate(radar.sweep, min(max(bins, 8), radar.sweep.samples))
+    every_look = (look for each in recordings for look in _looks(each, radar, gate))
+    looks = list(itertools.islice(every_look, max(MIN_LOOKS, most_looks(radar))))
     if len(looks) < MIN_LOOKS:
         raise InputError(
             f"people walk beyond {MIN_RANGE_M} m in {len(looks)} frames, and {MIN_LOOKS} are needed"
         )
-    power = gaussian_filter1d(np.square(np.abs(looks)).sum(axis=(0, 1)), BODY_DEPTH_M / step_m)
-    peak_m = step_m * bins[power.argmax()]
-    echoes = looks[..., abs(step_m * bins - peak_m) <= BODY_DEPTH_M].swapaxes(0, 1)
-    echoes = echoes.reshape(channels, -1)
-    # Speckle and bounces differ from look to look. What all looks share is the hardware's.
-    covariance = echoes @ echoes.conj().T
-    gains = np.sqrt(covariance.diagonal().real) + 1e-30
-    shares, patterns = np.linalg.eigh(covariance / np.outer(gains, gains))
-    if shares[-1] / channels < MIN_COHERENCE or power.argmax() in (0, 2 * reach):
-        raise InputError("the echoes do not follow the labels; check the alignment and antennas")
-    gains = (gains * np.exp(1j * np.angle(patterns[:, -1]))).reshape(radar.frame_shape[:2])
-    gains *= radar.hardware_response()[..., 0]
-    excess_m = float(peak_m) + NEARER_THAN_JOINTS_M
-    return _with_excess(radar, gains, excess_m), excess_m
+    echoes, places_m = map(np.array, zip(*looks, strict=True))
+    still = Profiles(radar)(mean_frame((f.samples for f in recordings[0].recording), radar))
+    walled, report = radar, {}
+    # Behind another wall the rays bend otherwise, so the errors are found again.
+    for _ in range(2):
+        aligned, excess_m = _about_walkers(gate.focused(echoes, walled, places_m), gate)
+        errors = _channel_errors(aligned, gate)
+        before, after = (coherence_of(a).mean() for a in (aligned, aligned / errors.response(gate)))
+        if after < MIN_COHERENCE:
+            raise InputError(
+                "the echoes do not follow the labels; check the alignment and antennas"
+            )
+        # A body's echo comes from no one joint, so the coupling is the better guide to up and down.
+        upward = np.nan_to_num(tilt_from_near_echoes(still, radar, errors)) * [0, 1]
+        errors *= ChannelErrors.of_tilt(upward, radar)
+        errors *= evening(still, radar, errors)
+        near = read_near_echoes(still, radar, errors)
+        walled, report["wall"] = with_measured_wall(radar, near, keep_wall)
+    if near.wall or keep_wall or not walled.wall:
+        errors *= ChannelErrors.of_paths(2 * excess_m, radar)
+    else:
+        walled, errors = _with_excess(walled, errors, excess_m, near.offset_m or 0)
+    calibrated = errors.added_to(walled)
+    return calibrated, {
+        "walk": f"{len(looks)} looks at labelled walkers",
+        "focus": f"{10 * math.log10(after / before):+.1f} dB",
+        "antennas": spread_of(calibrated),
+        "range": f"the walkers' echoes were {excess_m:+.2f} m from their true range",
+    } | report
 
 
-def _looks(labelled: LabelledRecording, radar: Radar, bins: np.ndarray) -> Iterator[np.ndarray]:
-    """`[channels, bins]`: what changed since the last frame, about a walker's true range."""
-    sweep, tx = radar.sweep, len(radar.antennas.tx)
-    weights = np.hanning(sweep.samples + 2)[1:-1] / radar.hardware_response()
-    radians_per_m = (2 * np.pi * sweep.frequencies_hz / SPEED_OF_LIGHT_M_S).astype(np.float32)
-    frames = ((t, as_complex(f.samples, radar).copy(), labelled.label(t)) for t, f in labelled)
+def _looks(
+    labelled: LabelledRecording, radar: Radar, gate: Gate
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """What changed since the last frame about a walker's true range, and the walker's place."""
+    profiles = Profiles(radar)
+    frames = ((t, profiles(as_complex(f.samples, radar)), labelled.label(t)) for t, f in labelled)
     for (before_s, before, earlier), (now_s, now, people) in itertools.pairwise(frames):
         if isinstance(earlier, str) or isinstance(people, str):
             continue
@@ -75,23 +94,44 @@ def _looks(labelled: LabelledRecording, radar: Radar, bins: np.ndarray) -> Itera
             walks = math.dist(was_m[:2], is_m[:2]) > MIN_SPEED_M_S * (now_s - before_s)
             if not (walks and is_m[0] > MIN_RANGE_M and is_m[2] > MIN_HEIGHT_M):
                 continue
-            change = (now - before if sweep.phase_sign > 0 else (now - before).conj()) * weights
-            undo = np.exp(-1j * antenna_paths_m(radar, (was_m + is_m) / 2) * radians_per_m)
-            profiles = scipy.fft.fft(
-                change * undo[:tx, None] * undo[tx:], OVERSAMPLING * sweep.samples
-            )
-            look = profiles[..., bins].reshape(-1, len(bins))
+            place_m = (was_m + is_m) / 2
+            middle = round(antenna_paths_m(radar, place_m).mean() / radar.sweep.range_resolution_m)
+            look = gate.cut(now - before, middle - gate.bins // 2)
             if 0 < (size := np.linalg.norm(look)) < np.inf:
-                yield (look / size).astype(np.complex64)
+                yield look / size, place_m
 
 
-def _with_excess(radar: Radar, gains: np.ndarray, excess_m: float) -> Radar:
-    """The wall takes it where it can, which leaves the near echoes that steady each frame."""
-    wall, delay_s = radar.wall, radar.corrections.cable_delay_s
-    index = math.sqrt(wall.permittivity) + excess_m / wall.thickness_m if wall else 0
-    if wall and index >= 1 and index**2 <= MAX_PERMITTIVITY:
-        wall = wall.model_copy(update={"permittivity": round(index**2, 2)})
-    else:
-        delay_s += 2 * excess_m / SPEED_OF_LIGHT_M_S
-    changes = {"wall": wall, "corrections": channel_corrections(gains, delay_s)}
-    return Radar.from_values(dict(radar) | changes, "the calibrated radar")
+def _about_walkers(aligned: np.ndarray, gate: Gate) -> tuple[np.ndarray, float]:
+    """Keeps the ranges where the walkers show, and says how much farther that is than they are."""
+    steps, bin_m = OVERSAMPLING * gate.bins, gate.sweep.range_resolution_m
+    spectra = (np.square(np.abs(np.fft.fft(look, steps))).sum(axis=(0, 1)) for look in aligned)
+    power = gaussian_filter1d(sum(spectra), OVERSAMPLING * BODY_DEPTH_M / bin_m, mode="wrap")
+    peak_m = np.fft.fftfreq(steps, 1 / (gate.bins * bin_m))[power.argmax()]
+    offsets_m = np.fft.fftfreq(gate.bins, 1 / (gate.bins * bin_m))
+    kept = np.abs(offsets_m - peak_m) <= 2 * (BODY_DEPTH_M + bin_m)
+    return np.fft.ifft(np.fft.fft(aligned) * kept), float(peak_m) + NEARER_THAN_JOINTS_M
+
+
+def _channel_errors(aligned: np.ndarray, gate: Gate) -> ChannelErrors:
+    """Speckle and bounces differ from look to look. What all looks share is the hardware's."""
+    reference = aligned[:, aligned.shape[1] // 2, aligned.shape[2] // 2]
+    for _ in range(ROUNDS):
+        errors = ChannelErrors.fitted(np.einsum("ltrk,lk->trk", aligned, reference.conj()), gate)
+        reference = (aligned / errors.response(gate)).mean(axis=(1, 2))
+    gains = np.sqrt(np.square(np.abs(aligned)).mean(axis=(0, 3))) + 1e-30
+    return ChannelErrors(
+        errors.gains * gains / gains.mean(), errors.delays_m - errors.delays_m.mean()
+    )
+
+
+def _with_excess(
+    radar: Radar, errors: ChannelErrors, excess_m: float, cable_m: float
+) -> tuple[Radar, ChannelErrors]:
+    """An unmeasured wall takes what the cables do not, which leaves the near echoes in place."""
+    assert radar.wall
+    index = math.sqrt(radar.wall.permittivity) + (excess_m - cable_m / 2) / radar.wall.thickness_m
+    if not 1 <= index <= math.sqrt(MAX_PERMITTIVITY):
+        return radar, errors * ChannelErrors.of_paths(2 * excess_m, radar)
+    wall = radar.wall.model_copy(update={"permittivity": round(index**2, 2)})
+    radar = Radar.from_values(dict(radar) | {"wall": wall}, "the calibrated radar")
+    return radar, errors * ChannelErrors.of_paths(cable_m, radar)

@@ -1,26 +1,32 @@
 """A recording with its labels, wherever they come from."""
 
 import dataclasses
+import functools
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Literal, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from twmhar_ros.errors import InputError
+from twmhar_ros.learning.tracked import STEP_S, placed, tracks_of
 from twmhar_ros.mocap.alignment import Alignment
 from twmhar_ros.mocap.interpolation import People
-from twmhar_ros.mocap.intervals import class_name, with_intervals
+from twmhar_ros.mocap.intervals import class_name, people_in, with_intervals
 from twmhar_ros.mocap.mapping import Mapping
-from twmhar_ros.mocap.recorded import recorded_take
+from twmhar_ros.mocap.recorded import MAX_IDS, carries_take, recorded_take
 from twmhar_ros.mocap.take import ABSENT, Take
 from twmhar_ros.radar.description import Radar
 from twmhar_ros.radar.frames import Frame
-from twmhar_ros.radar.recording import open_recording, timed
+from twmhar_ros.radar.recording import Recording, open_recording, timed
+from twmhar_ros.rhacnet.weights import SHIPPED_WEIGHTS
 from twmhar_ros.settings import Settings
 from twmhar_ros.simulation.scenario import MAX_PEOPLE, Split
-from twmhar_ros.skeleton import PELVIS
+from twmhar_ros.skeleton import JOINTS, PELVIS
+
+if TYPE_CHECKING:
+    from twmhar_ros.radar.bags.reader import BagRecording
 
 NO_CAPTURE = "no motion capture at that time"
 UNTRACKED = "someone in the room is not tracked"
@@ -39,6 +45,26 @@ class Session(Settings):
     radar: Path | None = None
     namespace: str | None = None
     split: Split | None = None
+    # With intervals and no motion capture, places come from the tracker, run with these weights.
+    places: Literal["tracker"] | None = None  # even if the recording carries skeletons
+    weights: Path | None = None
+
+    @model_validator(mode="after")
+    def _places_have_one_source(self) -> Self:
+        if self.places and (self.mocap or self.alignment or not self.intervals):
+            raise ValueError("places: tracker needs intervals, and no mocap or alignment")
+        return self
+
+    @property
+    def files(self) -> list[Path]:
+        return [value for _, value in self if isinstance(value, Path)]
+
+    def open(self) -> "Recording | BagRecording":
+        radar = Radar.load(self.radar) if self.radar else None
+        return open_recording(self.recording, radar, self.namespace)
+
+    def has_capture(self, recording: "Recording | BagRecording") -> bool:
+        return not self.places and bool(self.mocap or self.alignment or carries_take(recording))
 
     def relative_to(self, folder: Path) -> Self:
         paths = {key: value for key, value in self if isinstance(value, Path)}
@@ -71,12 +97,14 @@ def sessions_from(
 
 class LabelledRecording:
     def __init__(self, session: Session) -> None:
-        radar = Radar.load(session.radar) if session.radar else None
-        self.recording = open_recording(session.recording, radar, session.namespace)
+        self._session, self.recording = session, session.open()
         if session.mocap and not session.alignment:
             raise InputError(f"{session.mocap}: needs an alignment, which `twmhar align` finds")
+        self.is_tracked = bool(session.intervals) and not session.has_capture(self.recording)
         self._alignment = Alignment.load(session.alignment) if session.alignment else Alignment()
-        if session.mocap:
+        if session.intervals and self.is_tracked:
+            take = self._blank_take(people_in(session.intervals))
+        elif session.mocap:
             take = Take.load(
                 session.mocap, Mapping.load(session.mapping) if session.mapping else None
             )
@@ -86,7 +114,7 @@ class LabelledRecording:
             take = with_intervals(take, session.intervals)
         tidy = {name: class_name(name) for name in set(take.activities.flat)}
         activities = np.vectorize(tidy.get, [object])(take.activities)
-        self._take = dataclasses.replace(take, activities=activities)
+        self._stated = dataclasses.replace(take, activities=activities)
         self.activities = set(tidy.values()) - {"", ABSENT}
         renamed = {str(name): real for name, real in session.people.items()}
         if unknown := renamed.keys() - set(take.people):
@@ -114,6 +142,26 @@ class LabelledRecording:
         }
         return inside if len(inside) <= MAX_PEOPLE else f"more than {MAX_PEOPLE} people"
 
+    @functools.cached_property
+    def _take(self) -> Take:
+        """Tracking takes as long as analysing, so it waits until a label is asked for."""
+        if not self.is_tracked:
+            return self._stated
+        from twmhar_ros.pipeline import Pipeline
+
+        weights = self._session.weights or SHIPPED_WEIGHTS
+        pipeline = Pipeline(self.recording.radar, self.recording.background, weights=weights)
+        results = ((time_s, pipeline.process(frame)) for time_s, frame in self)
+        return placed(self._stated, tracks_of(results, len(self._stated.times_s)))
+
+    def _blank_take(self, people: tuple[str, ...]) -> Take:
+        if len(people) > MAX_IDS:
+            raise InputError(f"{self._session.intervals}: names more than {MAX_IDS} people")
+        times_s = np.arange(0, max(time_s for time_s, _ in self) + STEP_S, STEP_S)
+        shape = len(times_s), len(people)
+        keypoints_m = np.full((*shape, len(JOINTS), 3), np.nan, np.float32)
+        return Take(times_s, people, keypoints_m, np.full(shape, "", object))
+
     def _in_area(self, points_m: np.ndarray) -> np.ndarray:
         area = self.recording.radar.area
         low_m, high_m = np.transpose([area.x_m, area.y_m, area.z_m])
@@ -121,7 +169,7 @@ class LabelledRecording:
 
     def _check_axes(self, session: Session) -> None:
         """Labels in the wrong axes would otherwise teach the network that nobody is there."""
-        pelvis_m = self._take.keypoints_m[:, :, PELVIS][self._take.activities != ABSENT]
+        pelvis_m = self._stated.keypoints_m[:, :, PELVIS][self._stated.activities != ABSENT]
         pelvis_m = self._alignment.apply(pelvis_m[np.isfinite(pelvis_m[:, 0])])
         if len(pelvis_m) and (share := self._in_area(pelvis_m).mean()) < MIN_SHARE_IN_AREA:
             raise InputError(

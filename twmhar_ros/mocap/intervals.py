@@ -6,6 +6,7 @@ import itertools
 import math
 import re
 import unicodedata
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -58,7 +59,7 @@ def write_intervals(path: Path, intervals: list[Interval]) -> None:
 
 def with_intervals(take: Take, path: Path) -> Take:
     """The table's activities replace the take's own, where it gives any."""
-    table = Table(path, lambda cells: len(_columns(cells)) > 2, "person, start_s, end_s, activity")
+    table = _table(path)
     rows = sorted(_read(table, take), key=lambda pair: pair[1])
     for (_, earlier), (row, later) in itertools.pairwise(rows):
         if earlier.person == later.person and later.start_s < earlier.end_s:
@@ -72,6 +73,31 @@ def with_intervals(take: Take, path: Path) -> Take:
         span = slice(*take.times_s.searchsorted([start_s - 1e-6, end_s + 1e-6]))
         activities[span, take.people.index(person)] = activity
     return dataclasses.replace(take, activities=activities)
+
+
+def people_in(path: Path) -> tuple[str, ...]:
+    """As first written. A table with no names is of one person."""
+    table = _table(path)
+    names: dict[str, str] = {}
+    for column in _columns(table.header).get("person", [])[:1]:
+        for row in _rows(table):
+            name = "".join(row.cells[column : column + 1]).removeprefix("'")
+            names.setdefault(_plain(name), name)
+    return tuple(filter(None, names.values())) or (path.stem,)
+
+
+def _table(path: Path) -> Table:
+    return Table(path, lambda cells: len(_columns(cells)) > 2, "person, start_s, end_s, activity")
+
+
+def _rows(table: Table) -> Iterator[Row]:
+    """Less comments, and a row of units."""
+    for row in table:
+        is_comment = row.cells[0].startswith("#") and not any(row.cells[1:])
+        if not is_comment and not all(
+            re.fullmatch(r"\W*(s|sec|seconds)?\W*", each) for each in row.cells
+        ):
+            yield row
 
 
 def _columns(cells: list[str]) -> dict[str, list[int]]:
@@ -91,10 +117,7 @@ def _read(table: Table, take: Take) -> list[tuple[Row, Interval]]:
         if count > 1 or (not count and (key != "person" or len(take.people) > 1)):
             raise InputError(f"{table.path}: needs one column for {key}, and has {count}")
     rows: list[tuple[Row, Interval]] = []
-    for row in table:
-        is_comment = row.cells[0].startswith("#") and not any(row.cells[1:])
-        if is_comment or all(re.fullmatch(r"\W*(s|sec|seconds)?\W*", each) for each in row.cells):
-            continue
+    for row in _rows(table):
         if any(row.cells[len(table.header) :]) or len(rows) == MAX_INTERVALS:
             raise table.error(row, f"is wider than the header, or past row {MAX_INTERVALS}")
         cells = row.cells + [""] * len(table.header)

@@ -12,7 +12,7 @@ from twmhar_ros.mocap.interpolation import People, Skeleton
 from twmhar_ros.mocap.matching import SkeletonMatcher
 from twmhar_ros.mocap.take import ABSENT, Take
 from twmhar_ros.radar.frames import seconds
-from twmhar_ros.radar.recording import TRUTH_FILE, Recording, bag_files
+from twmhar_ros.radar.recording import TRUTH_FILE, Recording, bag_files, timed
 from twmhar_ros.skeleton import JOINTS, UNKNOWN
 
 if TYPE_CHECKING:
@@ -26,6 +26,14 @@ def skeletons_from_message(message: Any) -> People:
         each.id: Skeleton(np.array([(p.x, p.y, p.z) for p in each.keypoints]), each.activity)
         for each in message.skeletons
     }
+
+
+def carries_take(recording: "Recording | BagRecording") -> bool:
+    if isinstance(recording, Recording):
+        return (recording.path / TRUTH_FILE).exists()
+    from twmhar_ros.radar.bags import types
+
+    return any(True for _ in recording.messages(types.LABELS_TOPIC, types.SKELETONS_TOPIC))
 
 
 def recorded_take(recording: "Recording | BagRecording") -> Take:
@@ -47,7 +55,9 @@ def _truth_arrays(folder: Path) -> dict[str, np.ndarray]:
         with np.load(folder / TRUTH_FILE) as truth:
             return dict(truth)
     except FileNotFoundError as error:
-        raise InputError(f"{folder}: has no {TRUTH_FILE}; name its motion-capture file") from error
+        raise InputError(
+            f"{folder}: has no {TRUTH_FILE}; name its motion-capture file, or its intervals"
+        ) from error
     except (OSError, ValueError, TypeError, EOFError, zipfile.BadZipFile) as error:
         raise InputError(f"{folder / TRUTH_FILE}: {error}") from error
 
@@ -65,7 +75,7 @@ def _truth(recording: Recording) -> Take:
     activities = np.where(names == UNKNOWN, "", names).astype(object)
     activities[~np.isfinite(keypoints_m).any(axis=(2, 3))] = ABSENT
     people = tuple(str(index + 1) for index in range(names.shape[1]))
-    times_s = np.arange(frames) / recording.radar.frame_rate_hz
+    times_s = np.array([time_s for time_s, _ in timed(recording)])
     return Take(times_s, people, keypoints_m, activities)
 
 

@@ -5,6 +5,8 @@ import math
 import numba
 import numpy as np
 
+from twmhar_ros.compiled import cached
+
 
 @numba.njit(inline="always", fastmath=True, error_model="numpy")
 def wall_excess_m(cosine: float, thickness_m: float, permittivity: float) -> float:
@@ -16,7 +18,7 @@ def wall_excess_m(cosine: float, thickness_m: float, permittivity: float) -> flo
     return thickness_m * (math.sqrt(permittivity - 1 + cosine * cosine) - cosine)
 
 
-@numba.vectorize(cache=True)
+@cached(numba.vectorize)
 def optical_path_m(
     depth_m: float, sideways_m: float, thickness_m: float, permittivity: float
 ) -> float:

@@ -133,7 +133,7 @@ def _evident_axes(shape: tuple[int, ...], radar: Radar) -> tuple[str, ...]:
     tx, _, samples = radar.frame_shape
     middles = [(), ("rx",), ("tx", "rx"), ("channels",)]
     middles += [("loops", *middle) for middle in middles] + [("chirps", "rx")] * (tx > 1)
-    readings = {}
+    readings: dict[tuple, tuple[str, ...]] = {}
     for middle, pairs, way in itertools.product(middles, ((), ("iq",)), (1, -1)):
         axes = ("frames", *middle, "samples", *pairs)[::way]
         sizes = dict(zip(axes, shape, strict=False))

@@ -6,7 +6,11 @@ from pathlib import Path
 from twmhar_ros.radar.formats.ti.settings import ChipSettings, Chirp, Framing, Profile
 
 # The tracking demos state their antennas, and these first receivers tell the boards apart.
-GEOMETRIES = {(0, -1, -2, -3): "isk", (0, 0, -1, -1): "ods", (-1, -1, 0, 0): "aop"}
+GEOMETRIES: dict[tuple[int, ...], str] = {
+    (0, -1, -2, -3): "isk",
+    (0, 0, -1, -1): "ods",
+    (-1, -1, 0, 0): "aop",
+}
 ADVANCED_FRAMES = 3
 ADC_DATA_ONLY = 1
 

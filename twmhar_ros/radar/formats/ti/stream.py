@@ -63,7 +63,7 @@ class Parts:
         self.size = self._starts[-1]
 
     def read(self, start: int, count: int) -> bytes:
-        pieces = []
+        pieces: list[bytes] = []
         first = bisect.bisect_right(self._starts, start) - 1
         for path, part_start in zip(self._paths[first:], self._starts[first:], strict=False):
             if part_start < start + count:

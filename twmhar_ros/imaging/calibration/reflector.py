@@ -4,12 +4,12 @@ import numpy as np
 
 from twmhar_ros.errors import InputError
 from twmhar_ros.imaging.backprojection import antenna_paths_m
+from twmhar_ros.imaging.calibration.errors import channel_corrections
 from twmhar_ros.radar.description import SPEED_OF_LIGHT_M_S, Corrections, Radar
 
 OVERSAMPLING = 64
 MIN_PEAK_DB = 15.0
 DRIFT_SHARE = 1e-4
-DEAD_BELOW_DB = -25.0
 
 
 def calibrate(
@@ -46,19 +46,3 @@ def calibrate(
         )
     gains = response @ undelay * np.outer(legs_m[:tx], legs_m[tx:])
     return channel_corrections(gains, float(delays_s[peak])), peak_db
-
-
-def channel_corrections(gains: np.ndarray, cable_delay_s: float) -> Corrections:
-    """From each channel's complex gain, `[tx, rx]`, on any scale."""
-    gain_db = 20 * np.log10(np.abs(gains) + 1e-300)
-    gain_db -= np.median(gain_db)
-    if gain_db.min() < DEAD_BELOW_DB:
-        tx, rx = np.argwhere(gain_db < DEAD_BELOW_DB)[0]
-        raise InputError(
-            f"tx {tx}, rx {rx} is {-gain_db[tx, rx]:.0f} dB weaker than the rest; is it connected?"
-        )
-    return Corrections(
-        cable_delay_s=cable_delay_s,
-        gain_db=gain_db.round(2).tolist(),
-        phase_deg=np.angle(gains / gains[0, 0], deg=True).round(1).tolist(),
-    )
