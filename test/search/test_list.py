@@ -112,6 +112,11 @@ def test_a_view_that_is_poor_or_elsewhere_or_only_grazes_contradicts_nobody(robo
     assert (entry.state, entry.missed_by) == (State.LIKELY, ())
 
 
+def test_an_empty_view_of_part_of_an_arc_contradicts_nobody(robot):
+    robot.scan(WEST, (5, 0), sigma_m=(0.05, 3))
+    assert robot.scan(SOUTH).entries[0].state == State.LIKELY
+
+
 def test_a_well_known_person_whom_a_later_scan_misses_is_an_alarm_and_no_ghost(robot):
     robot.scan(WEST, (4, 1), (6, -1))
     robot.scan(WEST_AGAIN, (4, 1), (6, -1))
@@ -316,3 +321,32 @@ def test_a_radar_that_falls_silent_is_reported(robot):
     snapshot = robot.search.snapshot(robot.time_s + 6)
     assert snapshot.radars[0].status == Status.NO_DATA
     assert "nothing is arriving" in snapshot.problems[0]
+
+
+@pytest.mark.parametrize("seed", (0, 3))
+def test_a_jumble_of_tracks_poses_and_marks_loses_no_sighting_and_no_mark(seed):
+    rng, search = np.random.default_rng(seed), BuildingSearch()
+    poses, marked = {"/one": WEST, "/two": SOUTH}, set()
+    for second in range(70):
+        for name in poses:
+            if rng.random() < 0.08:
+                poses[name] = Pose(*rng.normal(0, 2, 2), rng.normal())
+            people = [
+                seen(
+                    id,
+                    poses[name],
+                    rng.normal((4, id / 2), rng.choice([0.05, 1])),
+                    sigma_m=rng.choice([(0, 0), (0.1, 0.1), (0.05, 3)]),
+                    unseen_s=rng.choice([0, 0, 0, 30]),
+                    age_s=second % 40,
+                )
+                for id in np.flatnonzero(rng.random(4) < 0.7).tolist()
+            ]
+            status = rng.choice(list(Status), p=[0.8, 0.1, 0.05, 0.03, 0.02])
+            search.observe(name, second, result(*people, status=Status(status)), poses[name])
+        ids = [entry.id for entry in search.snapshot(second).entries]
+        assert sorted(ids) == sorted({each.entry_id for each in search.store.sightings.values()})
+        assert marked <= set(ids)
+        if ids and rng.random() < 0.1:
+            marked.add(search.mark(int(rng.choice(ids)), str(rng.choice(["confirmed", "false"]))))
+    assert np.isfinite([entry.position_m for entry in search.snapshot(70).entries]).all()

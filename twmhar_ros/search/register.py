@@ -71,22 +71,17 @@ class Register:
         # The columns past the entries stand for "someone new".
         choices = np.hstack([np.maximum(odds, -1), np.zeros((len(free), len(free)))])
         rows, columns = linear_sum_assignment(choices, maximize=True)
-        moves = [
-            (free[row], ids[column] if column < len(ids) else 0)
-            for row, column in zip(rows.tolist(), columns.tolist(), strict=True)
-        ]
-        # Those who leave go first, so that an entry never holds two people at once.
-        alone = {each.id for each in free if len(self._members.get(each.entry_id, ())) == 1}
-        for sighting, id in moves:
-            if not id and sighting.id not in alone:
+        for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
+            sighting, id = free[row], ids[column] if column < len(ids) else None
+            is_alone = len(self._members.get(sighting.entry_id, ())) == 1
+            if id is None and not is_alone:
                 self._last_id += 1
                 self._move(sighting, self._last_id)
-        for sighting, id in moves:
-            if id and id != sighting.entry_id and sighting.id not in alone:
-                self._move(sighting, id)
-        for sighting, id in moves:
-            if id and sighting.id in alone:
-                self._merge(sighting.entry_id, id)
+            elif id is not None and id != sighting.entry_id:
+                if is_alone:
+                    self._merge(sighting.entry_id, id)
+                else:
+                    self._move(sighting, id)
 
     def _odds(
         self, free: list[Sighting], live: list[Sighting], scan: Scan
@@ -213,10 +208,11 @@ class Register:
         sightings = self._members[id]
         seen_by, moved_s = {each.scan_id for each in sightings}, last_travel_s(sightings)
         missed_by = [self._store.scans[each] for each in sorted(self._covering[id] - seen_by)]
-        if moved_s > -math.inf:
-            # Scans from before they came say nothing, and nor does a walker's absence.
-            roaming = present(sightings, self._store.scans)[0].roaming
-            missed_by = [scan for scan in missed_by if scan.end_s > moved_s and not roaming]
+        if missed_by:
+            # Scans from before they came say nothing, and none can miss someone with no one place.
+            known = present(sightings, self._store.scans)
+            unplaced = known[0].roaming or (len(known) == 1 and is_arc(known[0]))
+            missed_by = [scan for scan in missed_by if scan.end_s > moved_s and not unplaced]
         if missed_by:
             # Nor has a scan missed them that saw someone there who is under another's mark.
             for other in filter(self._verdict_closes, self._store.marks.keys() - {id}):
