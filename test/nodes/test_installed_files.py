@@ -10,7 +10,7 @@ BUILD = Path(get_package_prefix("twmhar_ros")).parents[1] / "build/twmhar_ros"
 def test_colcon_installs_every_file_of_the_package():
     # Files that were added since the last build are taken in, and nothing is compiled.
     for command in ((BUILD,), ("--install", BUILD)):
-        subprocess.run(["cmake", *command], check=True, capture_output=True)
+        subprocess.run(["cmake", *command], cwd=BUILD, check=True, capture_output=True)
     prefix = Path(get_package_prefix("twmhar_ros"))
     places = {"twmhar_ros": next(prefix.glob("lib/python*/*-packages"))}
     places |= dict.fromkeys(("launch", "config", "urdf"), prefix / "share/twmhar_ros")
