@@ -119,7 +119,9 @@ def test_a_full_disk_leaves_the_last_whole_analysis(recording, tmp_path, capsys)
     twmhar("analyze", recording, "--output", tmp_path)
     whole = (tmp_path / "walk.jsonl").read_text()
     with disk_with_room_for(len(whole) // 2):
-        assert "File too large" in refusal(capsys, "analyze", recording, "--output", tmp_path)
+        assert "File too large" in refusal(
+            capsys, "analyze", recording, "--output", tmp_path, "--overwrite"
+        )
     assert [path.read_text() for path in tmp_path.iterdir()] == [whole]
 
 

@@ -86,10 +86,6 @@ def check_outputs(
         check_output(output, inputs, getattr(arguments, "overwrite", False))
 
 
-def refuse_existing(path: Path) -> None:
-    check_output(path, ())
-
-
 def claim_folder(folder: Path, run_settings: dict) -> None:
     """A folder belongs to one run. It is resumed only with the same settings."""
     path = folder / "run.json"
