@@ -19,6 +19,7 @@ FULL_PART_BYTES = 10**9
 # Older recorders keep each packet's header, with its length added after the sequence number.
 LONG_HEADER_BYTES = 14
 MAX_PAYLOAD_BYTES = 1462
+BLOCK_BYTES = 1 << 16
 CHIRP_HEADER_WORDS = [0x0ADC, 0x0ADC, 0x0CDA, 0x0CDA]
 MAX_CHIRP_HEADER_BYTES = 256
 
@@ -99,7 +100,7 @@ class Packets:
         offsets, places, lengths = array.array("q"), array.array("q"), array.array("h")
         offset = 0
         while offset + header < stream.size:
-            block, at = stream.read(offset, 1 << 20), 0
+            block, at = stream.read(offset, BLOCK_BYTES), 0
             while at + header < len(block):
                 stated = int.from_bytes(block[at + 4 : at + 8], "little")
                 length = stated if header == LONG_HEADER_BYTES else full_payload
@@ -111,23 +112,28 @@ class Packets:
                 lengths.append(min(length, stream.size - offset - at))
                 at += length
             offset += at
-        self._stream, self._order = stream, np.argsort(places, kind="stable").astype(np.int32)
-        self._places, self._offsets, self._lengths = np.sort(places), offsets, lengths
-        self.size = int(self._places[-1]) + lengths[self._order[-1]]
+        self._stream = stream
+        self._places, self._offsets, self._lengths = map(np.asarray, (places, offsets, lengths))
+        order = self._places.argsort(kind="stable")
+        for column in (self._places, self._offsets, self._lengths):
+            column[:] = column[order]
+        self.size = int(self._places[-1] + self._lengths[-1])
         if self.size - self._places[0] > 2 * stream.size:
             raise InputError("its packets' byte counts are damaged, or most packets were lost")
-        self.lost_bytes = max(0, self.size - sum(lengths))
+        self.lost_bytes = max(0, self.size - int(self._lengths.sum()))
 
     def read(self, start: int, count: int) -> bytes:
         joined = bytearray(max(0, min(count, self.size - start)))
-        first, last = np.searchsorted(self._places, [start - MAX_PAYLOAD_BYTES, start + count])
-        for place, index in zip(
-            self._places[first:last].tolist(), self._order[first:last], strict=True
-        ):
-            low, high = max(place, start), min(place + self._lengths[index], start + len(joined))
+        near = slice(*np.searchsorted(self._places, [start - MAX_PAYLOAD_BYTES, start + count]))
+        columns = (each[near].tolist() for each in (self._places, self._offsets, self._lengths))
+        block, block_start = b"", 0
+        for place, offset, length in zip(*columns, strict=True):
+            if not block_start <= offset <= block_start + len(block) - length:
+                block, block_start = self._stream.read(offset, BLOCK_BYTES), offset
+            low, high = max(place, start), min(place + length, start + len(joined))
             if low < high:
-                piece = self._stream.read(self._offsets[index] + low - place, high - low)
-                joined[low - start : high - start] = piece
+                first = offset - block_start + low - place
+                joined[low - start : high - start] = block[first : first + high - low]
         return bytes(joined)
 
 
