@@ -1,10 +1,10 @@
 import numpy as np
 from hypothesis import given, strategies
 
+from twmhar_ros.detection.detections import Detection
 from twmhar_ros.learning.scoring import SceneScore, match_on_floor
 from twmhar_ros.learning.summary import summarise
 from twmhar_ros.mocap.interpolation import Skeleton
-from twmhar_ros.occupants.detections import Detection
 from twmhar_ros.occupants.results import Occupant, Result, Status
 from twmhar_ros.occupants.tracker import Tracker
 from twmhar_ros.skeleton import ACTIVITIES

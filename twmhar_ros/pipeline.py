@@ -8,10 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
+from twmhar_ros.choice import DetectorChoice
+from twmhar_ros.imaging.grid import Grid
 from twmhar_ros.imaging.heatmaps import Heatmaps
 from twmhar_ros.imaging.stream import HeatmapStream
-from twmhar_ros.occupants.choice import DetectorChoice
-from twmhar_ros.occupants.perception import Perception, zones_from
+from twmhar_ros.imaging.zones import zones_from
+from twmhar_ros.occupants.perception import Perception
 from twmhar_ros.occupants.results import Result
 from twmhar_ros.radar.description import Radar
 from twmhar_ros.radar.frames import Frame
@@ -35,13 +37,14 @@ class Pipeline:
         simulated: bool = False,
     ) -> None:
         weights = weights if isinstance(weights, Weights) else Weights.load(weights)
-        zones = zones_from(masked_zones_m)
+        self.perception = Perception(zones_from(masked_zones_m))
         self.stream = HeatmapStream(radar, background, method)
-        detector, notice = DetectorChoice(weights, device).for_radar(radar, self.stream.imager.grid)
-        if notice:
-            logging.getLogger(__name__).warning(notice)
-        self.perception = Perception(detector, zones)
-        self._simulated = simulated
+        self._choice, self._method, self._simulated = (
+            DetectorChoice(weights, device),
+            method,
+            simulated,
+        )
+        self._follow(radar, self.stream.imager.grid)
 
     def push(
         self, frame: np.ndarray, sequence: int | None = None, time_s: float | None = None
@@ -51,17 +54,31 @@ class Pipeline:
 
     def process(self, frame: Frame) -> Result:
         """Takes the next frame of a recording or a source, with all that it carries."""
-        return self._perceive(self.stream.process(frame))
+        return self._perceive(self._image(frame), frame)
 
     def process_all(self, frames: Iterable[Frame]) -> Iterator[Result]:
         """The results of `process`, sooner: each stage keeps the CPU's caches for many frames.
 
         It reads ahead, so it suits recordings and not a live radar.
         """
-        heatmaps = map(self.stream.process, frames)
-        while batch := list(itertools.islice(heatmaps, BATCH_FRAMES)):
-            yield from [self._perceive(each) for each in batch]
+        imaged = ((self._image(frame), frame) for frame in frames)
+        while batch := list(itertools.islice(imaged, BATCH_FRAMES)):
+            yield from [self._perceive(*each) for each in batch]
 
-    def _perceive(self, heatmaps: Heatmaps) -> Result:
+    def _image(self, frame: Frame) -> Heatmaps:
+        if frame.radar:
+            counts = self.stream.resets + 1, self.stream.scenes
+            self.stream = HeatmapStream(frame.radar, None, self._method, *counts)
+        return self.stream.process(frame)
+
+    def _perceive(self, heatmaps: Heatmaps, frame: Frame | None = None) -> Result:
+        if frame and frame.radar:
+            self._follow(frame.radar, heatmaps.grid)
+        if frame and frame.masked_zones_m is not None:
+            self.perception.set_masked_zones(zones_from(frame.masked_zones_m))
         self.heatmaps = heatmaps
         return dataclasses.replace(self.perception.push(heatmaps), simulated=self._simulated)
+
+    def _follow(self, radar: Radar, grid: Grid) -> None:
+        if notice := self._choice.set_up(self.perception, radar, grid):
+            logging.getLogger(__name__).warning(notice)

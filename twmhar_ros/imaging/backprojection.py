@@ -6,6 +6,7 @@ import numba
 import numpy as np
 import scipy.fft
 
+from twmhar_ros.compiled import cached
 from twmhar_ros.errors import InputError
 from twmhar_ros.imaging.grid import Grid
 from twmhar_ros.radar.description import SPEED_OF_LIGHT_M_S, Radar
@@ -74,7 +75,7 @@ def antenna_paths_m(radar: Radar, places_m: np.ndarray) -> np.ndarray:
     return optical_path_m(offsets_m[..., 0], sideways_m, crossed_m, permittivity)
 
 
-@numba.njit(cache=True, fastmath=True, nogil=True)
+@cached(numba.njit, fastmath=True, nogil=True)
 def _gather(
     profiles: np.ndarray, paths: np.ndarray, fraction_bits: int, carriers: np.ndarray
 ) -> np.ndarray:

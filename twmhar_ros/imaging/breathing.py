@@ -5,6 +5,7 @@ import functools
 import numba
 import numpy as np
 
+from twmhar_ros.compiled import cached
 from twmhar_ros.imaging.averaging import running_gain
 
 SLOW_RATE_HZ = 2.5
@@ -87,7 +88,7 @@ def _spectrum_of_steps(length: int, period_s: float) -> np.ndarray:
     return (np.sqrt(2) * basis @ series).astype(np.float32)
 
 
-@numba.njit(cache=True, fastmath=True, nogil=True, error_model="numpy")
+@cached(numba.njit, fastmath=True, nogil=True, error_model="numpy")
 def _limited_steps(history: np.ndarray, order: np.ndarray, steady: np.ndarray) -> np.ndarray:
     """Each cell's changes from sample to sample, at the height where it breathes most."""
     heights, cells = steady.shape
@@ -117,7 +118,7 @@ def _limited_steps(history: np.ndarray, order: np.ndarray, steady: np.ndarray) -
     return steps
 
 
-@numba.njit(cache=True, fastmath=True, nogil=True, error_model="numpy")
+@cached(numba.njit, fastmath=True, nogil=True, error_model="numpy")
 def _find_lines(
     spectrum: np.ndarray, line_power: np.ndarray, quality: np.ndarray, rate_bpm: np.ndarray
 ) -> None:

@@ -41,7 +41,11 @@ class Heatmaps:
     age_s: float  # the time that those frames cover
     noise_floor: float  # RMS noise of one sample, in the frames' own units
     has_background: bool
+    # The frame itself, `[tx, rx, samples]`: calibrated, steadied, windowed and scaled.
+    echoes: np.ndarray
+    echo_noise_power: float  # in one range bin of one channel of `echoes`
     resets: int = 0
+    scenes: int = 0  # how often the radar was moved, rewound or given another background
     sensor_moving: bool = False
     faults: tuple[str, ...] = ()
 

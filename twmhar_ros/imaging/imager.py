@@ -68,6 +68,7 @@ class Imager:
         self._change_power = np.zeros(self.radar.sweep.samples, np.float32)
         self.bin_noise_power = math.inf
         self._scale = 1.0
+        self._echoes = np.zeros(self.radar.frame_shape, np.complex64)
         self._reference_volume = np.zeros(self.grid.volume_shape, np.complex64)
 
     def push(self, frame: np.ndarray) -> maps.Heatmaps:
@@ -88,8 +89,8 @@ class Imager:
         self.profiles = profiles
         self.corrections = self.stabiliser.corrections(profiles, self.bin_noise_power)
         sweeps *= self.corrections
-        sweeps -= self._reference
-        volume = self.volume = self._form_volume(sweeps)
+        self._echoes = sweeps
+        volume = self.volume = self._form_volume(sweeps - self._reference)
         self._motion.update(volume)
         # Breathing rates need an unbroken time base, so this frame stands in for the lost ones.
         for _ in range(1 + skipped):
@@ -135,6 +136,8 @@ class Imager:
             age_s=self.frame_count / self.radar.frame_rate_hz,
             noise_floor=math.sqrt(noise_power) / self._scale,
             has_background=self.background is not None,
+            echoes=self._echoes,
+            echo_noise_power=self.bin_noise_power if self.frame_count > 1 else 0.0,
         )
 
     def _take_reference(self, frame: np.ndarray) -> None:

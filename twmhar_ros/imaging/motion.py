@@ -5,6 +5,7 @@ from typing import Any
 import numba
 import numpy as np
 
+from twmhar_ros.compiled import cached
 from twmhar_ros.imaging.averaging import running_gain
 
 MEAN_S = 0.8
@@ -43,7 +44,7 @@ class MotionFilters:
         _update(pairs, np.array(gains, np.float32), *arrays)
 
 
-@numba.njit(cache=True, fastmath=True, nogil=True)
+@cached(numba.njit, fastmath=True, nogil=True)
 def _update(
     pairs: np.ndarray,
     gains: np.ndarray,

@@ -6,8 +6,9 @@ import math
 import numba
 import numpy as np
 
+from twmhar_ros.compiled import cached
 from twmhar_ros.imaging.averaging import running_gain
-from twmhar_ros.imaging.health import room_start_m
+from twmhar_ros.imaging.sight import room_start_m
 from twmhar_ros.radar.description import Radar
 
 MEMORY_S = 2.0
@@ -20,10 +21,15 @@ CHANGE_RAD = 0.03
 # A move turns each echo itself, where a passer-by adds an echo from another direction.
 MIN_COHERENCE = 0.3
 TURNED_SHARE = 0.82
+# Fewer channels than this agree with any echo by chance. Then the echoes must either all turn
+# alike, or all have changed by this much of themselves.
+MIN_CHANNELS = 16
+REPLACED_RAD = 0.5
 # Fewer echoes will do if they change at once, and by far more than they usually do.
 SUDDEN_RATIO = 2.5
 SUDDEN_SHARE = 0.6
 USUAL_KNOWN_S = 1.0
+NEAREST_SHARE = 0.5
 STABILISER_STEP_RAD = 0.1
 
 
@@ -34,6 +40,7 @@ class MovementDetector:
         reach_m = min(1.25 * radar.area.x_m[1] + MIN_SPAN_M, 0.9 * radar.sweep.max_range_m)
         # The wall's own echoes are left out, since a move along it does not change them.
         self._bins = slice(math.ceil(room_start_m(radar) / bin_m), round(reach_m / bin_m))
+        self._has_few_channels = math.prod(radar.frame_shape[:2]) < MIN_CHANNELS
         self._count = 0
 
     def remember(self, profiles: np.ndarray, correction: complex = 1) -> None:
@@ -55,39 +62,45 @@ class MovementDetector:
             return False
         self._count += 1
         gain = running_gain(self._count, self._step_s, MEMORY_S)
-        energy, turn_rad, coherence = _follow(
+        energy, change, coherence = _follow(
             self._mean, profiles, self._bins.start, corrections[..., 0], np.float32(gain)
         )
         echoes = np.flatnonzero(energy > MIN_ECHO_SNR * bin_noise_power)
         moved = False
         if len(echoes) >= MIN_ECHOES and echoes[-1] - echoes[0] >= self._min_span_bins:
-            step_rad = abs(cmath.phase(correction / self._mean_correction))
-            moved = self._count > 2 and step_rad > STABILISER_STEP_RAD
-            moved |= self._most_changed(echoes, turn_rad, coherence)
+            step = correction / self._mean_correction
+            moved = self._count > 2 and abs(cmath.phase(step)) > STABILISER_STEP_RAD
+            moved |= self._most_changed(echoes, change[echoes], coherence[echoes])
+            # Someone close to the antennas misleads the stabiliser, which then turns every echo.
+            raw_rad = np.abs((1 + change[echoes]) / step - 1)
+            moved = moved and bool(np.mean(raw_rad > max(CHANGE_RAD, abs(step - 1) / 2)) > 0.5)
         self._mean_correction += gain * (correction - self._mean_correction)
-        self._usual_rad += gain * (np.minimum(turn_rad, 1) - self._usual_rad)
+        self._usual_rad += gain * (np.minimum(np.abs(change), 1) - self._usual_rad)
         if moved:
             self.remember(profiles)
         return moved
 
-    def _most_changed(
-        self, echoes: np.ndarray, turn_rad: np.ndarray, coherence: np.ndarray
-    ) -> bool:
-        changed = echoes[turn_rad[echoes] > CHANGE_RAD]
-        turned = np.count_nonzero(coherence[changed] > MIN_COHERENCE)
-        sudden = np.count_nonzero(turn_rad[changed] > SUDDEN_RATIO * self._usual_rad[changed])
+    def _most_changed(self, echoes: np.ndarray, change: np.ndarray, coherence: np.ndarray) -> bool:
+        turn_rad = np.abs(change)
+        turned = (turn_rad > CHANGE_RAD) & (coherence > MIN_COHERENCE)
+        if self._has_few_channels:
+            common = complex(np.median(change.real), np.median(change.imag))
+            turned &= (np.abs(change - common) < abs(common) / 2) | (turn_rad > REPLACED_RAD)
+        # Nobody changes an echo that is nearer than they are.
+        if not (turn_rad[: len(echoes) // 4] > CHANGE_RAD).mean() > NEAREST_SHARE:
+            return False
+        sudden = turned & (turn_rad > SUDDEN_RATIO * self._usual_rad[echoes])
         knows_usual = self._count * self._step_s > USUAL_KNOWN_S
         return bool(
-            turned >= TURNED_SHARE * len(echoes)
-            or (knows_usual and sudden >= SUDDEN_SHARE * len(echoes))
+            turned.mean() >= TURNED_SHARE or (knows_usual and sudden.mean() >= SUDDEN_SHARE)
         )
 
 
-@numba.njit(cache=True, fastmath=True, nogil=True, error_model="numpy")
+@cached(numba.njit, fastmath=True, nogil=True, error_model="numpy")
 def _follow(
     mean: np.ndarray, profiles: np.ndarray, first: int, corrections: np.ndarray, gain: np.float32
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Updates `mean`. Gives each bin's energy, its turn, and how coherent its change is with it."""
+    """Updates `mean`. Gives each bin's energy, its relative change, and that one's coherence."""
     transmitters, receivers, bins = mean.shape
     energy, change_energy = np.full(bins, 1e-15, np.float32), np.full(bins, 1e-15, np.float32)
     overlap = np.zeros(bins, np.complex64)
@@ -100,5 +113,4 @@ def _follow(
                 change_energy[i] += change.real**2 + change.imag**2
                 overlap[i] += change * usual[i].conjugate()
                 usual[i] += gain * change
-    along = np.abs(overlap)
-    return energy, along / energy, along / np.sqrt(energy * change_energy)
+    return energy, overlap / energy, np.abs(overlap) / np.sqrt(energy * change_energy)

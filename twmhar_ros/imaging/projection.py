@@ -3,6 +3,7 @@
 import numba
 import numpy as np
 
+from twmhar_ros.compiled import cached
 from twmhar_ros.imaging.heatmaps import FLOOR_DB
 
 FLOOR_POWER = np.float32(10 ** (FLOOR_DB / 10))
@@ -14,7 +15,7 @@ def decibels(power: np.ndarray) -> np.ndarray:
     return np.float32(10) * np.log10(power + FLOOR_POWER)
 
 
-@numba.njit(cache=True, fastmath=True, nogil=True, error_model="numpy")
+@cached(numba.njit, fastmath=True, nogil=True, error_model="numpy")
 def project(
     powers: np.ndarray, scale: float, heights_m: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:

@@ -24,6 +24,10 @@ class Stabiliser:
     def set_reference(self, profiles: np.ndarray) -> None:
         self._reference = profiles[..., : self._bins].copy()
         self._energy = np.square(np.abs(self._reference)).sum(axis=-1)
+        # Whatever disturbs a reference weaker than the room would be put on the room, magnified.
+        self._room_energy = 2 * float(
+            np.square(np.abs(profiles[..., self._bins :])).mean(axis=(0, 1)).max()
+        )
 
     def corrections(self, profiles: np.ndarray, bin_noise_power: float) -> np.ndarray:
         """Factors `[tx, rx, 1]` that bring each channel back to the reference."""
@@ -32,6 +36,7 @@ class Stabiliser:
         # Before the noise is known, a thousandth of the reference's mean energy stands in.
         known = math.isfinite(bin_noise_power)
         doubt = HALF_TRUST_SNR * bin_noise_power if known else float(self._energy.mean()) / 1000
+        doubt += self._room_energy
         # One drift for each antenna, not each channel, lets less noise into the estimate.
         drift = np.zeros_like(overlap)
         for axis in (None, 0, 1, 0):

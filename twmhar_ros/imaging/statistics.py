@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
+from twmhar_ros.compiled import cached
+
 
 class EchoStatistics(NamedTuple):
     channel_power: np.ndarray  # [tx, rx]
     channel_change: np.ndarray  # half the power of the difference, so that noise gives its power
     bin_power: np.ndarray  # [bins], summed over the channels
     bin_change: np.ndarray
-    bin_lasting: np.ndarray  # noise does not correlate between frames, so this is the echoes' alone
 
 
 def compare(profiles: np.ndarray, before: np.ndarray) -> EchoStatistics:
@@ -20,12 +21,12 @@ def compare(profiles: np.ndarray, before: np.ndarray) -> EchoStatistics:
     return EchoStatistics(*channels, *bins)
 
 
-@numba.njit(cache=True, fastmath=True, nogil=True)
+@cached(numba.njit, fastmath=True, nogil=True)
 def _sums(now: np.ndarray, before: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     transmitters, receivers, values = now.shape
     channels = np.empty((2, transmitters, receivers), np.float32)
-    parts = np.zeros((3, values), np.float32)
-    powers, changes, lasting = parts[0], parts[1], parts[2]
+    parts = np.zeros((2, values), np.float32)
+    powers, changes = parts[0], parts[1]
     for tx in range(transmitters):
         for rx in range(receivers):
             new, old = now[tx, rx], before[tx, rx]
@@ -34,7 +35,6 @@ def _sums(now: np.ndarray, before: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
                 power, change = new[i] * new[i], np.float32(0.5) * (new[i] - old[i]) ** 2
                 powers[i] += power
                 changes[i] += change
-                lasting[i] += new[i] * old[i]
                 channel_power += power
                 channel_change += change
             channels[0, tx, rx], channels[1, tx, rx] = channel_power, channel_change

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from twmhar_ros.detection.detections import Detection
 from twmhar_ros.mocap.interpolation import People, Skeleton
-from twmhar_ros.occupants.detections import Detection
 from twmhar_ros.occupants.results import Occupant, Result, Status
 from twmhar_ros.skeleton import PELVIS
 

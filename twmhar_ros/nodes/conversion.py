@@ -117,6 +117,9 @@ def heatmaps_to_message(
         has_background=heatmaps.has_background,
         sensor_moving=heatmaps.sensor_moving,
         faults=heatmaps.faults,
+        scenes=heatmaps.scenes,
+        echoes=floats(heatmaps.echoes),
+        echo_noise_power=heatmaps.echo_noise_power,
     )
 
 
@@ -129,12 +132,13 @@ def heatmaps_from_message(message: msg.Heatmaps) -> Heatmaps:
     cells = x, y, z = [int(count) for count in message.cells]
     horizontal = _shaped(message.horizontal, (len(HORIZONTAL_MAPS), x, y), "horizontal")
     vertical = _shaped(message.vertical, (len(VERTICAL_MAPS), x, z), "vertical")
-    if not np.isfinite(horizontal.sum() + vertical.sum() + message.age_s):
+    radar = parse_radar(message.radar)
+    echoes = _shaped(message.echoes, (*radar.frame_shape, 2), "echoes")
+    total = horizontal.sum() + vertical.sum() + echoes.sum()
+    if not np.isfinite(total + message.age_s + message.echo_noise_power):
         raise InputError("the heatmaps hold NaN or infinity")
     return Heatmaps(
-        grid=Grid.from_values(
-            {"area": parse_radar(message.radar).area, "cells": cells}, "heatmaps"
-        ),
+        grid=Grid.from_values({"area": radar.area, "cells": cells}, "heatmaps"),
         horizontal=horizontal,
         vertical=vertical,
         frame_count=message.frame_count,
@@ -144,6 +148,9 @@ def heatmaps_from_message(message: msg.Heatmaps) -> Heatmaps:
         resets=message.resets,
         sensor_moving=message.sensor_moving,
         faults=tuple(message.faults),
+        scenes=message.scenes,
+        echoes=echoes.view(np.complex64)[..., 0],
+        echo_noise_power=message.echo_noise_power,
     )
 
 

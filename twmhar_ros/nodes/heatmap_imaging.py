@@ -32,7 +32,8 @@ class HeatmapImaging(Node):
         warm_up()
         self._stream: HeatmapStream | None = None
         self._info = self._newest_info = msg.RadarInfo()
-        self._resets, self._first_s, self._last_s = 0, 0.0, 0.0
+        self._resets = self._scenes = 0
+        self._first_s = self._last_s = 0.0
         self._early: deque[msg.RadarFrame] = deque(maxlen=MAX_EARLY_FRAMES)
         self._unusable = "no description has come on radar/info"
         self._diagnostics, self._previews = Diagnostics(self), Previews(self)
@@ -55,7 +56,9 @@ class HeatmapImaging(Node):
         try:
             radar = conversion.parse_radar(self._info.description)
             offered = conversion.background_from_info(self._info, radar)
-            stream = HeatmapStream(radar, offered, self._settings.method, resets=self._resets)
+            stream = HeatmapStream(
+                radar, offered, self._settings.method, self._resets, self._scenes
+            )
             self._backgrounds.start(radar, offered)
             self._stream = stream
         except InputError as error:
@@ -78,7 +81,7 @@ class HeatmapImaging(Node):
             heatmaps = self._stream.reject(problem, frame.sequence if samples is None else None)
         else:
             heatmaps = self._image(self._stream, frame, samples)
-        self._resets = heatmaps.resets + 1
+        self._resets, self._scenes = heatmaps.resets + 1, heatmaps.scenes
         self._publisher.publish(
             conversion.heatmaps_to_message(heatmaps, self._info.description, frame)
         )
@@ -95,6 +98,7 @@ class HeatmapImaging(Node):
             is_loop = bool(self._settings.replayed_bag) or abs(time_s - self._first_s) < NEAR_S
             self._backgrounds.rewind(is_loop)
             self._movement.rewind()
+            self._scenes += 1
             self._start()
         elif newest is not self._info and takes_effect(seconds(newest.header.stamp), time_s):
             self._start()
@@ -108,8 +112,6 @@ class HeatmapImaging(Node):
             background=self._backgrounds.before_frame(message),
             moved=self._movement.before_frame(message.header),
         )
-        if frame.moved:
-            stream.report_movement()
         try:
             heatmaps = stream.process(frame)
         except InputError as error:

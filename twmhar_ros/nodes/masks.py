@@ -4,9 +4,9 @@ from rclpy.node import Node
 from std_msgs.msg import Header
 
 from twmhar_ros import msg
+from twmhar_ros.imaging.zones import Zone, zones_from
 from twmhar_ros.nodes.journal import Journal
 from twmhar_ros.nodes.parameters import InferenceParameters, on_change
-from twmhar_ros.occupants.perception import Zone, zones_from
 from twmhar_ros.radar.frames import seconds
 from twmhar_ros.radar.timeline import NEAR_S
 

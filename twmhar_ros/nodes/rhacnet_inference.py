@@ -9,6 +9,7 @@ from std_msgs.msg import Header
 from visualization_msgs.msg import MarkerArray
 
 from twmhar_ros import msg
+from twmhar_ros.choice import DetectorChoice
 from twmhar_ros.errors import InputError
 from twmhar_ros.imaging.grid import Grid
 from twmhar_ros.nodes import conversion, qos
@@ -18,7 +19,6 @@ from twmhar_ros.nodes.markers import Markers
 from twmhar_ros.nodes.masks import Masks
 from twmhar_ros.nodes.parameters import InferenceParameters, declare
 from twmhar_ros.nodes.scan_action import ScanAction
-from twmhar_ros.occupants.choice import DetectorChoice
 from twmhar_ros.occupants.pacing import Pacer
 from twmhar_ros.occupants.perception import Perception
 from twmhar_ros.occupants.results import Result, Status
@@ -35,7 +35,8 @@ class RhacnetInference(Node):
         self._masks = Masks(self, settings)
         weights = Weights.load(settings.weights or SHIPPED_WEIGHTS)
         self._choice = DetectorChoice(weights, settings.device)
-        self._perception = Perception(self._choice.warm_network())
+        self._choice.warm_up()
+        self._perception = Perception()
         self.get_logger().info(f"the weights were trained on {weights.card.training_data}")
         self._radar: Radar | None = None
         self._grid: Grid | None = None
@@ -63,7 +64,7 @@ class RhacnetInference(Node):
         try:
             result = self._perceive(message)
         except InputError as error:
-            result = Result(Status.DEGRADED, (str(error),))
+            result = self._perception.blind(Status.DEGRADED, str(error))
         if result is None:
             return
         self._publish(result, message.header, message.sequence)
@@ -77,8 +78,9 @@ class RhacnetInference(Node):
         radar = conversion.parse_radar(message.radar)
         self._follow(radar, heatmaps.grid)
         if (zones := self._masks.before_frame(message.header)) is not None:
-            self._perception = Perception(self._perception.detector, zones)
+            self._perception.set_masked_zones(zones)
         if self._pacer.skips(heatmaps):
+            self._perception.listen(heatmaps)
             self._diagnostics.complain(
                 f"inference is slow, and takes 1 frame in {self._pacer.every}"
             )
@@ -93,16 +95,17 @@ class RhacnetInference(Node):
 
     def _follow(self, radar: Radar, grid: Grid) -> None:
         if radar is not self._radar or grid != self._grid:
-            detector, notice = self._choice.for_radar(radar, grid)
-            self._perception.use(detector)
+            notice = self._choice.set_up(self._perception, radar, grid)
             self._radar, self._grid = radar, grid
             if notice:
                 self.get_logger().warning(notice)
 
     def _heartbeat(self) -> None:
-        if time.monotonic() - self._heard_s > self._settings.no_data_after_s:
+        silent_s = time.monotonic() - self._heard_s
+        if silent_s > self._settings.no_data_after_s:
             header = Header(stamp=self.get_clock().now().to_msg(), frame_id=self._frame_id)
-            self._publish(Result(Status.NO_DATA, ("no heatmaps are arriving",)), header, 0)
+            result = self._perception.blind(Status.NO_DATA, "no heatmaps are arriving", silent_s)
+            self._publish(result, header, 0)
 
     def _publish(self, result: Result, header: Header, sequence: int) -> None:
         result = dataclasses.replace(result, simulated=self._simulated)

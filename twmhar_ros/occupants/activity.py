@@ -47,8 +47,11 @@ class ActivityFilter:
 
     def update(self, likelihood: np.ndarray | None, trust: float, step_s: float) -> None:
         self.held_s += step_s
-        if self._belief is None or likelihood is None:
+        if likelihood is None:
             return
+        if self._belief is None:
+            self._belief = _normalised(np.ones(len(self._names)))
+            self._current = int(likelihood.argmax())
         self._newest = likelihood
         change = min(1, CHANGES_PER_S * step_s)
         prior = (1 - change) * self._belief + change / len(self._names)

@@ -14,6 +14,8 @@ FLOOR_HEAD_M = 0.55
 # frames, where rounding would decide.
 FALL_CONFIRM_S = 0.53
 WAVING_FOR_S = 2.0
+# Longer than the pause between two slow breaths.
+LIFELESS_S = 10.0
 
 
 @dataclass
@@ -46,6 +48,9 @@ class EventWatcher:
         history = self._histories[occupant.id]
         if occupant.activity != history.last.activity:
             yield EventKind.ACTIVITY_CHANGED
+        if (occupant.unseen_s > LIFELESS_S) != (history.last.unseen_s > LIFELESS_S):
+            is_lost = occupant.unseen_s > LIFELESS_S
+            yield EventKind.SIGN_OF_LIFE_LOST if is_lost else EventKind.SIGN_OF_LIFE_REGAINED
         history.last = occupant
         waved_s, history.waving_s = (
             history.waving_s,

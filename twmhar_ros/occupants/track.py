@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from twmhar_ros.occupants.detections import Detection
+from twmhar_ros.detection.detections import Detection
 from twmhar_ros.skeleton import PELVIS
 
 # Spectral density of acceleration, in m^2/s^3, for people who travel and for those who rest.
@@ -82,10 +82,17 @@ class Track:
         ):
             axis.correct(seen_m, doubt * sigma_m**2)
         gain = -math.expm1(-step_s / POSE_S) * detection.probability
-        self.height_m += gain * (height_m - self.height_m)
+        # A breath alone gives the chest's height, and a pose is about the pelvis.
+        if self.pose_m is None or detection.keypoints_m is not None:
+            self.height_m += gain * (height_m - self.height_m)
         self.sigma_m += gain * (detection.sigma_m - self.sigma_m)
-        if self.pose_m is not None:
-            self.pose_m = self.pose_m + gain * (_about_pelvis(detection) - self.pose_m)
+        if (seen_m := _about_pelvis(detection)) is not None:
+            before_m = seen_m if self.pose_m is None else self.pose_m
+            self.pose_m = before_m + gain * (seen_m - before_m)
+
+    def stop(self) -> None:
+        for axis in self.axes:
+            axis.velocity_m_s = 0.0
 
 
 def _about_pelvis(detection: Detection) -> np.ndarray | None:

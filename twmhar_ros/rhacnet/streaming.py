@@ -7,15 +7,15 @@ from typing import Protocol
 import numpy as np
 from scipy.special import softmax
 
+from twmhar_ros.detection.detections import Detection
 from twmhar_ros.imaging.heatmaps import Heatmaps
-from twmhar_ros.occupants.detections import Detection
-from twmhar_ros.occupants.vitals import Vitals
 from twmhar_ros.rhacnet.weights import Weights
 from twmhar_ros.skeleton import PELVIS, mirrored
 
 # Imaging's quickest filters span 0.2 s, so looking more often than this shows nothing new.
 MIN_RATE_HZ = 10.0
-MIN_PROBABILITY = 0.05
+# A doubtful query still lends its pose to a breath that is found at its place.
+MIN_PROBABILITY = 0.01
 HEIGHT_SIGMA_M = 0.1
 
 
@@ -38,11 +38,8 @@ def engine_for(weights: Weights, device: str) -> Engine:
 
 
 class StreamingDetector:
-    uses_background = True
-
     def __init__(self, weights: Weights, engine: Engine) -> None:
         self.activities = weights.card.activities
-        self.wavelength_m = weights.card.radar.sweep.wavelength_m
         self._architecture, self._engine = weights.card.architecture, engine
         self._mirrors = weights.card.mirrors
         # It must divide the stride, so that every window finds its earlier frames.
@@ -63,7 +60,6 @@ class StreamingDetector:
         self._frame_counts = np.full(self._rings[0].shape[:2], np.nan)
         for ring in self._rings:
             ring[:] = 0
-        self._vitals = Vitals()
 
     def poses(self, heatmaps: Heatmaps) -> list[np.ndarray]:
         """The fields of `decoder.Poses`, for this frame's queries."""
@@ -91,8 +87,7 @@ class StreamingDetector:
             else heatmaps
         )
         keypoints_m = (mirrored(keypoints_m) if flips else keypoints_m).astype(float)
-        someone = self._vitals.corroborate(presence(logits), keypoints_m[:, PELVIS, :2], heatmaps)
-        return detections_from(someone, keypoints_m, logits, log_error_m, features)
+        return detections_from(presence(logits), keypoints_m, logits, log_error_m, features)
 
 
 def presence(logits: np.ndarray) -> np.ndarray:

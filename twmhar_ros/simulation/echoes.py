@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
+from twmhar_ros.compiled import cached
 from twmhar_ros.radar.description import SPEED_OF_LIGHT_M_S
 from twmhar_ros.radar.propagation import wall_excess_m
 
@@ -58,7 +59,7 @@ def point_echoes(
     return sum_of_products(legs, weights, channel.transmitters)
 
 
-@numba.njit(cache=True, fastmath=True, nogil=True, error_model="numpy")
+@cached(numba.njit, fastmath=True, nogil=True, error_model="numpy")
 def point_legs(
     channel: Channel, antennas_m: np.ndarray, positions_m: np.ndarray, travel_m: np.ndarray
 ) -> np.ndarray:
@@ -75,7 +76,7 @@ def point_legs(
     return legs
 
 
-@numba.njit(cache=True, fastmath=True, nogil=True, error_model="numpy")
+@cached(numba.njit, fastmath=True, nogil=True, error_model="numpy")
 def sum_of_products(legs: np.ndarray, weights: np.ndarray, transmitters: int) -> np.ndarray:
     """Sweeps from `point_legs`, with a complex weight `[points, antennas]` on each leg."""
     points, antennas, _, samples = legs.shape
@@ -99,7 +100,7 @@ def sum_of_products(legs: np.ndarray, weights: np.ndarray, transmitters: int) ->
     return sweeps
 
 
-@numba.njit(cache=True, fastmath=True, nogil=True, error_model="numpy")
+@cached(numba.njit, fastmath=True, nogil=True, error_model="numpy")
 def _add_detours(channel: Channel, legs: np.ndarray, detours: Detours) -> None:
     index = np.arange(channel.samples).astype(np.float32)
     hop = np.empty((2, channel.samples), np.float32)

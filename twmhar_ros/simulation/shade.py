@@ -7,6 +7,7 @@ import numba
 import numpy as np
 
 from twmhar_ros import skeleton as sk
+from twmhar_ros.compiled import cached
 from twmhar_ros.simulation.draws import log_uniform
 
 # A body is a few round screens: the joint at each one's centre, its area in square metres, and
@@ -45,7 +46,7 @@ class Shade:
         )
 
 
-@numba.njit(cache=True, fastmath=True, nogil=True, error_model="numpy")
+@cached(numba.njit, fastmath=True, nogil=True, error_model="numpy")
 def _left(
     antennas_m: np.ndarray,
     targets_m: np.ndarray,

@@ -7,8 +7,11 @@ import numpy as np
 
 from twmhar_ros.imaging.heatmaps import Heatmaps
 
+# Echoes this close together can be from one body.
+BODY_M = 0.9
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Detection:
     probability: float
     position_m: np.ndarray  # [3]
@@ -16,13 +19,13 @@ class Detection:
     activity_probabilities: np.ndarray | None = None
     keypoints_m: np.ndarray | None = None
     features: np.ndarray | None = None  # the network's own description of this person
+    rhythm: int | None = None  # which of the watch's breaths is this person's
+    is_only_a_rhythm: bool = False  # the detector itself saw nobody
 
 
 class Detector(Protocol):
     activities: tuple[str, ...]
-    uses_background: bool
     every_frames: int  # it looks at one frame in this many
-    wavelength_m: float
 
     def __call__(self, heatmaps: Heatmaps) -> list[Detection]: ...
 

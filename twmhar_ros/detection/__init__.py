@@ -1,0 +1,1 @@
+"""Finds people in echoes and heatmaps, and tells them from their ghosts."""

@@ -1,0 +1,170 @@
+"""Weighs a detector's opinion against what the echoes have done over time."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import expit, logit
+
+from twmhar_ros.detection import vitals
+from twmhar_ros.detection.changes import CLUTTER_WANDER
+from twmhar_ros.detection.detections import BODY_M, Detection
+from twmhar_ros.detection.rhythms import SUSPECT_ENERGY, Rhythm
+from twmhar_ros.detection.watch import Watch
+from twmhar_ros.detection.weightless import echo_sigma_m
+from twmhar_ros.imaging.heatmaps import Heatmaps
+
+# A line of this energy is as likely a breath as not. Noise gives one in about 1% of windows.
+EVEN_ENERGY = 21.0
+# The ghosts of someone who moves pass for a breath that has fewer cycles or stands out less.
+MIN_CYCLES_BESIDE_MOTION, MIN_PROMINENCE_BESIDE_MOTION = 4.0, 100.0
+# A strong echo's own lines reach this many times the wander that the others show.
+WANDER_SPREAD = 30.0
+# A real radar's timing wanders too, at one range or another, as if by this much of path.
+TIMING_WANDER_M = 2e-4
+# By how much a breath at their place raises the log odds of someone whom a detector suspects.
+MAX_SUPPORT = 3.5
+# Between the tracker's two limits, this neither makes an occupant nor takes one away.
+UNDECIDED = 0.5
+# It takes this long to tell a fan from someone who waves.
+MACHINES_KNOWN_S = 1.5
+# Motion this many times a breath's power is someone getting up or passing.
+STIR_RATIO = 10.0
+# Against all that stands at its place, a body is no weaker than the first, and one that has been
+# taken away leaves a difference of more than the second.
+BODY_DB, HOLE_DB = -15.0, 5.0
+# It takes the analyses this long to notice that a breath has gone.
+STIRRED_S = 6.5
+
+
+class Evidence:
+    def __init__(self, watch: Watch, has_network: bool) -> None:
+        self._watch, self._has_network = watch, has_network
+        wavelength_m = watch.history.radar.sweep.wavelength_m
+        self._timing_wander = (2 * math.pi * TIMING_WANDER_M / wavelength_m) ** 2
+        self._known: tuple[int, int] | None = None
+        self._chances: list[float] = []
+
+    def weigh(self, detections: list[Detection], heatmaps: Heatmaps) -> list[Detection]:
+        """Each breath is one person. Whatever only follows another's breath is nobody."""
+        watch, left, people = self._watch, list(detections), []
+        if self._known != (watch.looks, watch.analyses):
+            self._known = watch.looks, watch.analyses
+            self._chances = [self._chance(each) for each in watch.breaths]
+        for index, (rhythm, chance) in enumerate(zip(watch.breaths, self._chances, strict=True)):
+            if rhythm.recent_share < vitals.STOPPED_SHARE:
+                continue
+            if (own := self._owner(rhythm, left)) is not None:
+                detection = left.pop(own)
+                people.append(replace(self._supported(detection, rhythm, chance), rhythm=index))
+            elif chance > 0.1:
+                sigma_m = echo_sigma_m(watch, float(watch.history.ranges_m[rhythm.voxel[1:]]))
+                people.append(
+                    Detection(
+                        chance, _on_floor(rhythm), sigma_m, rhythm=index, is_only_a_rhythm=True
+                    )
+                )
+        for detection in left:
+            place_m = detection.position_m
+            if detection.probability < 0.1:
+                continue
+            if watch.followers and watch.followers.holds_a_ghost(place_m):
+                continue
+            most = self._most_likely(place_m, heatmaps) if self._has_network else 1.0
+            people.append(replace(detection, probability=min(detection.probability, most)))
+        return people
+
+    def _chance(self, rhythm: Rhythm) -> float:
+        """That this rhythm is a person, if no detector had seen anyone there."""
+        watch, window = self._watch, self._watch.window
+        assert window
+        if rhythm.outshone or self._is_stirred(rhythm):
+            return 0.0
+        cycles = rhythm.rate_bpm * window.span_s / 60
+        wander = min(CLUTTER_WANDER, max(WANDER_SPREAD * window.wander, self._timing_wander))
+        is_sound = (
+            cycles >= vitals.MIN_CYCLES
+            and rhythm.power > wander * watch.changes.clutter[rhythm.voxel[1:]]
+        )
+        if any(
+            peak.moves and peak.power > rhythm.power
+            for peak in watch.arrivals_within(window.span_s)
+        ):
+            is_sound &= cycles >= MIN_CYCLES_BESIDE_MOTION
+            is_sound &= rhythm.prominence >= MIN_PROMINENCE_BESIDE_MOTION
+        return is_sound * float(expit(min(rhythm.energy, rhythm.prominence) - EVEN_ENERGY))
+
+    def _is_stirred(self, rhythm: Rhythm) -> bool:
+        place_m = rhythm.position_m[:2].tolist()
+        return vitals.is_restless(self._watch, rhythm) or any(
+            peak.moves
+            and peak.power > STIR_RATIO * rhythm.power
+            and math.dist(peak.place_m, place_m) < 1.5 * BODY_M
+            for peak in self._watch.arrivals_within(STIRRED_S)
+        )
+
+    def _owner(self, rhythm: Rhythm, detections: list[Detection]) -> int | None:
+        """The likeliest detection at the breath. A chest's echo can seem a body's length away."""
+        best, best_fit = None, 0.0
+        for index, detection in enumerate(detections):
+            distance_m = math.dist(detection.position_m[:2], rhythm.position_m[:2])
+            if distance_m < BODY_M or (
+                distance_m < 1.6 * BODY_M and self._shows(rhythm, detection)
+            ):
+                fit = (detection.probability + 0.05) * math.exp(-((distance_m / BODY_M) ** 2))
+                best, best_fit = (index, fit) if fit > best_fit else (best, best_fit)
+        return best
+
+    def _shows(self, rhythm: Rhythm, detection: Detection) -> bool:
+        """Whether a sure detection lies on much of this rhythm, and nearer to no other."""
+        history, place_m = self._watch.history, detection.position_m[:2]
+        if detection.probability < UNDECIDED or rhythm.footprint is None:
+            return False
+        nearest = min(self._watch.breaths, key=lambda each: math.dist(each.position_m[:2], place_m))
+        there = rhythm.footprint[history.around(history.cell_at(place_m), BODY_M / 2)].max()
+        return nearest is rhythm and bool(there > rhythm.footprint[rhythm.voxel[1:]] / 10)
+
+    def _supported(self, detection: Detection, rhythm: Rhythm, chance: float) -> Detection:
+        support = min(MAX_SUPPORT, rhythm.energy - SUSPECT_ENERGY)
+        if rhythm.outshone or self._is_stirred(rhythm) or not self._has_network:
+            support = 0
+        odds = logit(min(detection.probability, 1 - 1e-6)) + max(0, support)
+        return replace(
+            detection,
+            probability=max(chance, float(expit(odds))),
+            is_only_a_rhythm=detection.probability < UNDECIDED,
+        )
+
+    def _most_likely(self, place_m: np.ndarray, heatmaps: Heatmaps) -> float:
+        """The most that a network may be believed of a place that has no breath of its own."""
+        watch = self._watch
+        if not heatmaps.has_background:
+            is_early = watch.history.watched_s < MACHINES_KNOWN_S
+            is_alive = vitals.changes_at(watch, place_m) and not vitals.is_machine(watch, place_m)
+            return UNDECIDED if is_early or not is_alive else 1.0
+        # A background also shows a body that does not change at all, and the lack of one.
+        added_db = _added_db(heatmaps, place_m)
+        if added_db > HOLE_DB:
+            return float(vitals.moves_at(watch, place_m))
+        return 1.0 if added_db > BODY_DB or vitals.changes_at(watch, place_m) else UNDECIDED
+
+
+def _added_db(heatmaps: Heatmaps, place_m: np.ndarray) -> float:
+    """The difference from the background over all that stands there, where that is greatest."""
+    grid = heatmaps.grid
+    low, high = (
+        np.clip(
+            (place_m[:2] + side_m - grid.origin_m[:2]) / grid.cell_m[:2],
+            0,
+            np.array(grid.cells[:2]) - 1,
+        ).astype(int)
+        for side_m in (-BODY_M / 2, BODY_M / 2)
+    )
+    about = slice(low[0], high[0] + 1), slice(low[1], high[1] + 1)
+    added_db, clutter_db = (heatmaps.top_view(name)[about] for name in ("static_mean", "clutter"))
+    return float((added_db - clutter_db).flat[added_db.argmax()])
+
+
+def _on_floor(rhythm: Rhythm) -> np.ndarray:
+    """A chest may be seen by its image in the floor."""
+    return np.append(rhythm.position_m[:2], abs(rhythm.position_m[2]))
