@@ -79,6 +79,9 @@ def test_the_infineon_recordings_mover_is_kept_while_walking(tmp_path):
         assert (
             np.median(found_m[185:195]) > np.median(found_m[200:210]) > np.median(found_m[215:222])
         )
+    stamps = "".join(f"{1.7e9 + number / 10}\n" for number in range(233) if number != 2)
+    (tmp_path / "RadarIfxAvian_00/radar_timestamp.csv").write_text(stamps)
+    assert [frame.sequence for frame in open_recording(tmp_path)][:4] == [0, 1, 3, 4]
     config = tmp_path / "RadarIfxAvian_00/config.json"
     config.write_text(config.read_text().replace(": 64", ": 32"))
     with pytest.raises(InputError, match=r"\[1, 64, 128\], but config.json gives \[1, 32, 128\]"):
@@ -132,7 +135,7 @@ def test_a_pulson_log_keeps_its_raw_scans_however_it_was_saved(tmp_path):
     path.write_text(
         "\n".join([*lines, *(line.replace(", 101, ", ", 102, ") for line in lines), ""])
     )
-    with pytest.raises(InputError, match="--key: radio101-antenna2, radio102-antenna2"):
+    with pytest.raises(InputError, match="--key: radio101-setting1, radio102-setting2"):
         open_recording(path)
 
 

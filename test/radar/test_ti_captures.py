@@ -223,6 +223,7 @@ def test_the_real_capture_equals_its_recording_and_every_wrong_order_is_refused(
     options = "--radar", folder / "radar.yaml", "--loops", 2, "--output", tmp_path / "out"
     for order in ("iq", "qi", "qqii", "four_lanes"):
         assert "in the order iiqq" in refusal(capsys, "import", path, *options, "--order", order)
+    assert "state --loops 2" in refusal(capsys, "import", path, *options[:2], *options[4:])
     twmhar("import", path, *options)
     error = np.load(tmp_path / "out/frames.npy") - np.load(folder / "frames.npy") @ [1, 1j]
     assert np.abs(error).mean() < 0.01 * np.abs(np.load(tmp_path / "out/frames.npy")).mean()

@@ -83,6 +83,8 @@ def _survey(sessions: list[Session], arguments: Namespace) -> tuple[DataSetInfo,
         "grid": Grid.for_radar(radars[0]),
         "activities": (*usual, *sorted(activities - set(usual))),
         "stride_frames": SIZES[arguments.size].stride_frames,
+        # Until it is calibrated, an array's errors make its left unlike its right.
+        "mirrors": all(each.is_symmetric and each.corrections.phase_deg for each in radars),
         "origin": " and ".join(f"{n} {kind} recordings" for kind, n in counts.items() if n),
     }
     return DataSetInfo.from_values(values, "the labels"), members

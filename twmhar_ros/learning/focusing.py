@@ -67,7 +67,10 @@ def focused(
         errors *= evening(still, radar, errors)
         near = read_near_echoes(still, radar, errors)
         walled, report["wall"] = with_measured_wall(radar, near, keep_wall)
-    if near.wall or keep_wall or not walled.wall:
+    if near.offset_m is not None and abs(excess_m - near.offset_m / 2) < BODY_DEPTH_M:
+        # They agree, and a wall's face is a finer mark than a body.
+        errors *= ChannelErrors.of_paths(near.offset_m, radar)
+    elif near.wall or keep_wall or not walled.wall:
         errors *= ChannelErrors.of_paths(2 * excess_m, radar)
     else:
         walled, errors = _with_excess(walled, errors, excess_m, near.offset_m or 0)

@@ -47,7 +47,11 @@ def read(path: Path, radar: Radar | None, hints: Hints) -> Capture:
 
     times_s = None
     if (folder / STAMPS_FILE).exists():
-        times_s = np.loadtxt(folder / STAMPS_FILE, ndmin=1)[: array.shape[0]]
+        stamps = np.genfromtxt(folder / STAMPS_FILE, delimiter=",", usecols=-1, ndmin=1)
+        times_s = stamps[np.isfinite(stamps)]
+        if len(times_s) != array.shape[0]:
+            notes.append(f"{STAMPS_FILE} does not stamp each frame once, and is left out")
+            times_s = None
     return Capture(radar, array.shape[0], frames, times_s, notes)
 
 

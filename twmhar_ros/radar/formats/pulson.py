@@ -54,9 +54,6 @@ def read(path: Path, radar: Radar | None, hints: Hints) -> Capture:
     scans, profiles, notes = (_struct if path.suffix.lower() == ".mat" else _log)(path)
     wanted = _one_kind(scans, hints.key)
     first, *rest = itertools.compress(scans, wanted)
-    for number, scan in enumerate(rest, start=2):
-        if scan._replace(clock_ms=0) != first._replace(clock_ms=0):
-            raise InputError(f"the scan's start, step or length changes at scan {number}")
     # The radio's own clock is steadier than the host's. It has 32 bits.
     clock_ms = np.unwrap([scan.clock_ms for scan in (first, *rest)], period=2**32)
     times_s = (clock_ms - clock_ms[0]) / 1000
@@ -80,8 +77,10 @@ Contents = tuple[list[Scan], Callable[[], Iterator[np.ndarray]], list[str]]
 
 
 def _one_kind(scans: list[Scan], key: str | None) -> list[bool]:
-    """A log may hold several radios, and each scan several times, filtered in different ways."""
-    names = [f"radio{scan.source}-antenna{scan.antenna}" for scan in scans]
+    """A log may hold several radios and settings, and each scan filtered in several ways."""
+    kinds = [scan._replace(filtering=0, clock_ms=0) for scan in scans]
+    numbers = {kind: number for number, kind in enumerate(dict.fromkeys(kinds), start=1)}
+    names = [f"radio{kind.source}-setting{numbers[kind]}" for kind in kinds]
     name = chosen(sorted(set(names)), key, "scans")
     for filtering in (RAW, BAND_PASSED):
         wanted = [(a, b.filtering) == (name, filtering) for a, b in zip(names, scans, strict=True)]

@@ -21,6 +21,8 @@ ALIKE, UNLIKE = 0.9, 0.5
 # How many times better another length must repeat than the stated one, to overrule it.
 DECISIVE_MISFIT = 10.0
 MIN_PADDING_BYTES = 16
+MAX_LOOPS_COMPARED, BYTES_OF_A_LOOP = 2100, 2048
+MIN_PAUSES, PAUSE_CONTRAST = 8, 2.0
 
 
 def first_frame_byte(stream: Stream, layout: SampleLayout, notes: list[str]) -> int:
@@ -85,6 +87,22 @@ def check_loop_length(payload: bytes, layout: SampleLayout) -> None:
             f"its samples repeat every {period}, but {tx} tx x {rx} rx x {length} samples make "
             f"{stated}; these are another capture's settings (--unchecked reads it regardless)"
         )
+
+
+def evident_loops(stream: Stream, start: int, layout: SampleLayout) -> int | None:
+    """Anything alive moves more in the pause between frames than from one loop to the next."""
+    count = min(MAX_LOOPS_COMPARED, (stream.size - start) // layout.loop_bytes)
+    size = min(layout.loop_bytes, BYTES_OF_A_LOOP)
+    heads = b"".join(stream.read(start + n * layout.loop_bytes, size) for n in range(count))
+    values = np.frombuffer(heads, "<i2").reshape(count, -1).astype(np.float32)
+    steps = np.square(np.diff(values, axis=0)).mean(axis=1)
+    for loops in range(2, count // MIN_PAUSES):
+        is_pause = np.arange(1, count) % loops == 0
+        if np.percentile(steps[is_pause], 25) > PAUSE_CONTRAST * np.percentile(
+            steps[~is_pause], 75
+        ):
+            return loops
+    return None
 
 
 def evident_order(payload: bytes, stated: SampleLayout) -> tuple[Order, bool]:

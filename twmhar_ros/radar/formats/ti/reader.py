@@ -41,6 +41,14 @@ def read(path: Path, radar: Radar | None, hints: Hints) -> Capture:
     if count and not hints.unchecked:
         payload = checks.looked_at(stream, start, layout)
         layout = _checked(layout, payload, hints, is_known, notes)
+        if not hints.loops and (seen := checks.evident_loops(stream, start, layout)) not in (
+            None,
+            loops,
+        ):
+            raise InputError(
+                f"its samples pause after every {seen} loops, and not {loops}; give the right "
+                f"settings, or state --loops {seen}, or --loops {loops} to read it regardless"
+            )
         if settings and not hints.loops:
             _check_count(count, settings, notes)
     if spare:
