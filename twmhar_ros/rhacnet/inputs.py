@@ -21,8 +21,10 @@ CLUTTER = HORIZONTAL_MAPS.index("clutter")
 # A ghost follows its parent by up to about 8 m.
 PARENT_ROWS = 64
 INHERITED = [HORIZONTAL_MAPS.index(name) for name in ("static", "dynamic", "breathing_steady")]
+# Lines of sight are this many, out to this slope, and are followed in steps of this many rows.
+SIGHT_LINES, SIGHT_SLOPE, SIGHT_ROWS = 28, 0.8, 4
 # Weights of format 1 know the channels before these, which come last.
-ROOM_CHANNELS = 4 + len(INHERITED)
+ROOM_CHANNELS = 6 + len(INHERITED)
 
 
 def _centre_and_scale(name: str) -> tuple[float, float]:
@@ -47,6 +49,8 @@ class InputMaps(nn.Module):
     top_place: Tensor
     side_place: Tensor
     spreading_db: Tensor
+    to_sight: Tensor
+    from_sight: Tensor
 
     def __init__(self, grid: Grid) -> None:
         super().__init__()
@@ -54,7 +58,7 @@ class InputMaps(nn.Module):
         x_m, y_m, z_m = (torch.from_numpy(grid.centres_m(axis)).float() for axis in range(3))
         x_m = x_m[:, None]
         top = [(x_m - 8) / 4, y_m / 2, torch.hypot(x_m, y_m).log() - 2, 2 * torch.atan2(y_m, x_m)]
-        constants = {
+        constants = _sight_lines(grid) | {
             "centre": centre[:, None, None],
             "scale": scale[:, None, None],
             "spreading_db": 40 * torch.hypot(x_m, y_m).clamp(min=1.5).log10(),
@@ -90,6 +94,7 @@ class InputMaps(nn.Module):
             # A shadow is a small change in a large echo, and a person is all of theirs.
             ((clutter_db - changes_db[:, :2]) / (2 * DB_PER_NEPER)).tanh(),
             _parent_contrast(changes_db, self.spreading_db),
+            self._sight_contrast(changes_db[:, :2]),
         ]
         side = [
             (vertical - self.centre[0]) / self.scale[0],
@@ -97,6 +102,40 @@ class InputMaps(nn.Module):
             self.side_place.expand(frames, -1, -1, -1),
         ]
         return torch.cat(top, dim=1), torch.cat(side, dim=1)
+
+    def _sight_contrast(self, power_db: Tensor) -> Tensor:
+        """The largest that is nearer on the same bearing, which may shade or echo here."""
+        size_db, frames = power_db + self.spreading_db, len(power_db)
+        seen_db = torch.where(power_db > 0, size_db, 0)
+        lines_db = functional.grid_sample(
+            seen_db, self.to_sight.expand(frames, -1, -1, -1), align_corners=False
+        )
+        lines_db = functional.max_pool2d(lines_db, (SIGHT_ROWS, 1))
+        steps = lines_db.shape[2]
+        # The last two steps are left out, since they are the place's own body.
+        lines_db = functional.pad(lines_db, (0, 0, steps + 1, 0))[:, :, :-2]
+        nearer_db = functional.grid_sample(
+            functional.max_pool2d(lines_db, (steps, 1), 1),
+            self.from_sight.expand(frames, -1, -1, -1),
+            align_corners=False,
+        )
+        return 1.5 * ((nearer_db - size_db) / DB_PER_NEPER).tanh()
+
+
+def _sight_lines(grid: Grid) -> dict[str, Tensor]:
+    """Where `grid_sample` finds each line of sight in the top view, and each cell among those."""
+    x_m, y_m = (torch.from_numpy(grid.centres_m(axis)).float() for axis in range(2))
+    x_m = x_m.clamp(min=0.1)[:, None]
+    rows = (2 * (torch.arange(len(x_m))[:, None] + 0.5) / len(x_m)) - 1
+    slopes = SIGHT_SLOPE * (2 * (torch.arange(SIGHT_LINES) + 0.5) / SIGHT_LINES - 1)
+    columns = {
+        "to_sight": 2 * (x_m * slopes - grid.origin_m[1]) / grid.size_m[1] - 1,
+        "from_sight": y_m / x_m / SIGHT_SLOPE,
+    }
+    return {
+        name: torch.stack(torch.broadcast_tensors(each, rows), dim=-1)[None]
+        for name, each in columns.items()
+    }
 
 
 def _contrast(power_db: Tensor) -> Tensor:

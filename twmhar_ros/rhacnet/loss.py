@@ -8,7 +8,7 @@ from twmhar_ros.rhacnet.decoder import FloorMap, Poses
 from twmhar_ros.rhacnet.matching import match, place_m
 from twmhar_ros.skeleton import PELVIS
 
-WEIGHTS = {"peaks": 1.0, "presence": 1.5, "activity": 2.5, "joints": 6.0, "position": 0.2}
+WEIGHTS = {"peaks": 1.0, "presence": 2.2, "activity": 2.5, "joints": 6.0, "position": 0.2}
 PEAK_SIGMA_M = (0.2, 0.3)
 EARLIER_LAYER_WEIGHT = 0.4
 
