@@ -242,7 +242,7 @@ def test_a_bag_gives_a_folders_result_even_with_no_metadata_and_never_reads_as_e
         simulated(tmp_path, "bag", simulator, "--format", storage),
     )
     expected = analysed(folder, tmp_path)
-    assert (len(expected), expected[-1]["status"]) == (len(Recording(folder)), "ok")
+    assert (len(expected), len(expected[-1]["occupants"])) == (len(Recording(folder)), 1)
     assert analysed(bag, tmp_path) == expected
     (bag / "metadata.yaml").unlink()
     assert analysed(bag, tmp_path) == expected

@@ -17,6 +17,8 @@ from twmhar_ros.occupants.results import Occupant, Result
 from twmhar_ros.skeleton import ACTIVITIES, JOINTS, PELVIS
 
 STEP_S = 0.1
+# Someone who is only kept on the list, at their last place, has no more confidence than this.
+SEEN_ABOVE = 0.5
 # The recognised activity lags the true one, errs for seconds together, and is never sure.
 LAG_S, EVIDENCE_PER_S, DOUBT = 0.5, 1.5, 0.05
 # Tracks can change hands only where people pass each other.
@@ -37,11 +39,10 @@ class Track(NamedTuple):
 
 
 def tracks_of(results: Iterable[tuple[float, Result]], steps: int) -> list[Track]:
-    """Those who are listed but no longer seen give no place."""
     seen: dict[int, dict[int, Occupant]] = defaultdict(dict)
     for time_s, result in results:
         for occupant in result.occupants:
-            if occupant.unseen_s < BRIDGED_S and (step := round(time_s / STEP_S)) < steps:
+            if occupant.confidence > SEEN_ABOVE and (step := round(time_s / STEP_S)) < steps:
                 seen[occupant.id][step] = occupant
     return [Track(np.array(list(each)), list(each.values())) for each in seen.values()]
 
