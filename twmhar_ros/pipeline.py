@@ -1,6 +1,7 @@
 """The whole system with no ROS: raw frames in, people out."""
 
 import dataclasses
+import functools
 import itertools
 import logging
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,18 +9,51 @@ from pathlib import Path
 
 import numpy as np
 
-from twmhar_ros.choice import DetectorChoice
+from twmhar_ros.detection.detections import Detector
+from twmhar_ros.detection.waveforms import warm_kernels
 from twmhar_ros.imaging.grid import Grid
 from twmhar_ros.imaging.heatmaps import Heatmaps
+from twmhar_ros.imaging.imager import Imager
 from twmhar_ros.imaging.stream import HeatmapStream
 from twmhar_ros.imaging.zones import zones_from
 from twmhar_ros.occupants.perception import Perception
 from twmhar_ros.occupants.results import Result
 from twmhar_ros.radar.description import Radar
 from twmhar_ros.radar.frames import Frame
+from twmhar_ros.rhacnet.streaming import StreamingDetector, engine_for
 from twmhar_ros.rhacnet.weights import SHIPPED_WEIGHTS, Weights
 
 BATCH_FRAMES = 32
+
+
+class DetectorChoice:
+    """Gives perception the detector that suits a radar."""
+
+    def __init__(self, weights: Weights, device: str = "cpu") -> None:
+        self._weights, self._device = weights, device
+
+    def set_up(self, perception: Perception, radar: Radar, grid: Grid) -> str | None:
+        """If the network cannot be used, returns the notice that results will carry."""
+        misfit = self._weights.card.misfit(radar, grid)
+        if not misfit:
+            perception.use(radar, self._network)
+            return None
+        notice = (
+            f"the weights do not fit this radar ({misfit}), so the detector that needs no weights "
+            "is in use: no pose or activity. `twmhar train --radar FILE` makes weights for it"
+        )
+        perception.use(radar, None, [notice])
+        return notice
+
+    def warm_up(self) -> None:
+        """Runs the network and every kernel once, so that no live frame is the slow one."""
+        card = self._weights.card
+        self._network(Imager(card.radar, grid=card.grid).heatmaps())
+        warm_kernels()
+
+    @functools.cached_property
+    def _network(self) -> Detector:
+        return StreamingDetector(self._weights, engine_for(self._weights, self._device))
 
 
 class Pipeline:

@@ -1,5 +1,7 @@
 """The joints and activities that every part of the system shares."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 JOINTS = (
@@ -21,6 +23,15 @@ MIRRORED_JOINTS = (0, 4, 5, 6, 1, 2, 3, 7, 8, 9, 10, 14, 15, 16, 11, 12, 13)
 ACTIVITIES = ("standing", "walking", "sitting", "lying", "crawling", "waving")
 UNKNOWN = "unknown"
 MAX_CLASSES = 100
+
+
+@dataclass(frozen=True)
+class Skeleton:
+    keypoints_m: np.ndarray  # [17, 3], NaN where a joint was not seen
+    activity: str = ""
+
+
+People = dict[int, Skeleton]
 
 
 def mirrored(keypoints_m: np.ndarray) -> np.ndarray:

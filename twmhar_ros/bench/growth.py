@@ -9,7 +9,7 @@ from twmhar_ros.bench.timing import mean_ms, to_and_fro
 from twmhar_ros.imaging.grid import Grid
 from twmhar_ros.pipeline import Pipeline
 from twmhar_ros.radar.description import Radar
-from twmhar_ros.rhacnet.checkpoints import starting_network, weights_from
+from twmhar_ros.rhacnet.model.checkpoints import starting_network, weights_from
 from twmhar_ros.rhacnet.weights import Weights
 from twmhar_ros.simulation.scenario import Person, Scenario, Step
 

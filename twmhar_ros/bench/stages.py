@@ -13,8 +13,8 @@ from twmhar_ros.imaging.heatmaps import Heatmaps
 from twmhar_ros.imaging.stream import HeatmapStream
 from twmhar_ros.pipeline import Pipeline
 from twmhar_ros.rhacnet.architecture import SIZES
-from twmhar_ros.rhacnet.network import RHACNet, sliding_windows
-from twmhar_ros.rhacnet.step import TorchEngine
+from twmhar_ros.rhacnet.model.network import RHACNet, sliding_windows
+from twmhar_ros.rhacnet.model.step import TorchEngine
 from twmhar_ros.rhacnet.streaming import StreamingDetector
 from twmhar_ros.rhacnet.weights import Weights
 from twmhar_ros.simulation.scenario import DEMO_SCENARIO, Scenario

@@ -24,7 +24,7 @@ def run(arguments: Namespace) -> None:
 def _from_walkers(arguments: Namespace) -> tuple[Radar, dict[str, str]]:
     from twmhar_ros.imaging.calibration.walk import calibrate_from_walk
     from twmhar_ros.learning.focusing import focused
-    from twmhar_ros.learning.sessions import LabelledRecording, sessions_from
+    from twmhar_ros.mocap.sessions import LabelledRecording, sessions_from
 
     if arguments.empty:
         raise InputError("--empty goes with --reflector; walkers need no empty room")

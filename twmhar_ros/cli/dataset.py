@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any
 from twmhar_ros.cli.common import check_outputs
 from twmhar_ros.cli.workers import in_parallel
 from twmhar_ros.errors import InputError
+from twmhar_ros.evaluation.splits import assign_splits
 from twmhar_ros.files import atomically
 from twmhar_ros.imaging.grid import Grid
-from twmhar_ros.learning.sessions import LabelledRecording, Session, SessionList, sessions_from
 from twmhar_ros.learning.shards import INFO_FILE, DataSetInfo
-from twmhar_ros.learning.splits import assign_splits
+from twmhar_ros.mocap.sessions import LabelledRecording, Session, SessionList, sessions_from
 from twmhar_ros.rhacnet.architecture import SIZES
 from twmhar_ros.rhacnet.weights import misfit
 from twmhar_ros.skeleton import ACTIVITIES

@@ -6,7 +6,8 @@ from argparse import Namespace
 from twmhar_ros.cli.common import as_stated, pipeline_for, stated_radar, stated_weights
 from twmhar_ros.display.terminal import TerminalView
 from twmhar_ros.occupants.results import Result, Status
-from twmhar_ros.radar.sources import SourceSettings, open_source, parse_options
+from twmhar_ros.radar.sources import SourceSettings, parse_options
+from twmhar_ros.sources import open_source
 
 
 def run(arguments: Namespace) -> None:

@@ -9,9 +9,9 @@ from typing import Any
 from twmhar_ros.cli.common import check_outputs, stated_weights
 from twmhar_ros.cli.workers import in_parallel
 from twmhar_ros.errors import InputError
+from twmhar_ros.evaluation.scenes import CASES, scored_scenario
 from twmhar_ros.files import atomically
-from twmhar_ros.learning.scenes import CASES, scored_scenario
-from twmhar_ros.learning.sessions import Session, sessions_from
+from twmhar_ros.mocap.sessions import Session, sessions_from
 from twmhar_ros.radar.description import Radar
 from twmhar_ros.radar.recording import open_recording
 from twmhar_ros.simulation.scenario import Scenario, TrueWall
@@ -36,8 +36,8 @@ def run(arguments: Namespace) -> None:
         check_outputs(arguments, *(arguments.output / name for name in REPORT_FILES))
         arguments.output.mkdir(parents=True, exist_ok=True)
 
-    from twmhar_ros.learning.evaluation import score_scenario, score_session
-    from twmhar_ros.learning.summary import summarise
+    from twmhar_ros.evaluation.evaluation import score_scenario, score_session
+    from twmhar_ros.evaluation.summary import summarise
 
     score: Callable = score_session if arguments.inputs else score_scenario
     work = functools.partial(

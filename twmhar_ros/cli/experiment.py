@@ -13,7 +13,7 @@ BATCH_FRAMES = 40
 
 def run(arguments: Namespace) -> None:
     if arguments.name == "costs":
-        from twmhar_ros.experiments.costs import rows
+        from twmhar_ros.bench.experiments.costs import rows
 
         print_table(rows())
         return
@@ -30,9 +30,9 @@ def run(arguments: Namespace) -> None:
 
     import torch
 
+    from twmhar_ros.bench.experiments.comparisons import EXPERIMENTS
+    from twmhar_ros.bench.experiments.study import Study
     from twmhar_ros.display.comparison import save_chart, table
-    from twmhar_ros.experiments.comparisons import EXPERIMENTS
-    from twmhar_ros.experiments.study import Study
     from twmhar_ros.learning.team import default_device
     from twmhar_ros.learning.training import Plan
 

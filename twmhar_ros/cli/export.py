@@ -13,7 +13,7 @@ def run(arguments: Namespace) -> None:
     check_outputs(arguments, arguments.output)
     weights = stated_weights(arguments)
 
-    from twmhar_ros.rhacnet.step import Step
+    from twmhar_ros.rhacnet.model.step import Step
 
     with atomically(arguments.output) as partial:
         partial.write_bytes(Step(weights).to_onnx())

@@ -93,7 +93,7 @@ def _train(
     from twmhar_ros.learning.batches import BatchSampler
     from twmhar_ros.learning.team import joined
     from twmhar_ros.learning.training import Plan, Trainer
-    from twmhar_ros.rhacnet.checkpoints import starting_network
+    from twmhar_ros.rhacnet.model.checkpoints import starting_network
 
     shards, validation = (
         [shard for folder, info in recorded.items() for shard in open_shards(folder / split, info)]

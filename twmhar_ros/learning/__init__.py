@@ -1,1 +1,1 @@
-"""Data sets, training and evaluation."""
+"""Data sets and training."""

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from twmhar_ros.learning.shards import DataSetInfo, Shard, byte_scale
 from twmhar_ros.rhacnet.architecture import Architecture
-from twmhar_ros.rhacnet.network import sliding_windows
+from twmhar_ros.rhacnet.model.network import sliding_windows
 from twmhar_ros.skeleton import mirrored
 
 # One set of weights serves with and without a background, so it is often hidden.

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from twmhar_ros.imaging.stream import HeatmapStream
-from twmhar_ros.learning.sessions import LabelledRecording, Session
 from twmhar_ros.learning.shards import DataSetInfo, Example, write_shard
+from twmhar_ros.mocap.sessions import LabelledRecording, Session
 from twmhar_ros.skeleton import JOINTS, UNKNOWN
 
 SHARD_EXAMPLES = 250

@@ -19,7 +19,7 @@ from twmhar_ros.imaging.calibration.looks import most_looks
 from twmhar_ros.imaging.calibration.near_echoes import read_near_echoes
 from twmhar_ros.imaging.calibration.stated_wall import with_measured_wall
 from twmhar_ros.imaging.calibration.twins import evening, tilt_from_near_echoes
-from twmhar_ros.learning.sessions import LabelledRecording
+from twmhar_ros.mocap.sessions import LabelledRecording
 from twmhar_ros.mocap.walk_model import NEARER_THAN_JOINTS_M
 from twmhar_ros.radar.description import MAX_PERMITTIVITY, Radar
 from twmhar_ros.radar.frames import as_complex, mean_frame

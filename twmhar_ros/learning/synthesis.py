@@ -5,9 +5,9 @@ import math
 from collections.abc import Iterator
 from pathlib import Path
 
+from twmhar_ros.evaluation.scenes import training_scenario
 from twmhar_ros.imaging.grid import Grid
 from twmhar_ros.imaging.imager import Imager
-from twmhar_ros.learning.scenes import training_scenario
 from twmhar_ros.learning.shards import DataSetInfo, Example, write_shard
 from twmhar_ros.radar.description import Radar
 from twmhar_ros.simulation.scenario import Scenario

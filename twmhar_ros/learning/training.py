@@ -19,9 +19,9 @@ from twmhar_ros.files import atomically
 from twmhar_ros.learning.batches import Batch, BatchSampler
 from twmhar_ros.learning.optimiser import Optimiser
 from twmhar_ros.learning.team import Team
-from twmhar_ros.rhacnet.checkpoints import weights_from
-from twmhar_ros.rhacnet.loss import losses, total_loss
-from twmhar_ros.rhacnet.network import RHACNet
+from twmhar_ros.rhacnet.model.checkpoints import weights_from
+from twmhar_ros.rhacnet.model.loss import losses, total_loss
+from twmhar_ros.rhacnet.model.network import RHACNet
 from twmhar_ros.rhacnet.weights import Card
 
 CHECKPOINT_EVERY_S = 60.0

@@ -7,9 +7,9 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from twmhar_ros.mocap.anatomy import transformed
-from twmhar_ros.mocap.interpolation import People, Skeleton
 from twmhar_ros.mocap.take import Take
 from twmhar_ros.settings import Settings
+from twmhar_ros.skeleton import People, Skeleton
 
 Row = tuple[float, float, float, float]
 

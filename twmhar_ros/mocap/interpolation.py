@@ -1,21 +1,10 @@
 """Skeletons at any instant, from captures at others. Live and offline matching both use it."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 MAX_GAP_S = 0.1
 # Stamps this close are the same instant.
 SAME_TIME_S = 1e-4
-
-
-@dataclass(frozen=True)
-class Skeleton:
-    keypoints_m: np.ndarray  # [17, 3], NaN where a joint was not seen
-    activity: str = ""
-
-
-People = dict[int, Skeleton]
 
 
 def joints_at(offsets_s: np.ndarray, keypoints_m: np.ndarray, max_gap_s: float) -> np.ndarray:

@@ -8,8 +8,8 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from twmhar_ros.mocap.clock import ClockEstimate, ClockMode
-from twmhar_ros.mocap.interpolation import MAX_GAP_S, People, Skeleton, joints_at, neighbours
-from twmhar_ros.skeleton import JOINTS
+from twmhar_ros.mocap.interpolation import MAX_GAP_S, joints_at, neighbours
+from twmhar_ros.skeleton import JOINTS, People, Skeleton
 
 Tag = TypeVar("Tag")
 MAX_WAIT_S = 0.5

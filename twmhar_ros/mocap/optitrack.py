@@ -9,11 +9,11 @@ from natnet import NatNetClient
 from natnet.packet_buffer import PacketBuffer
 
 from twmhar_ros.errors import InputError
-from twmhar_ros.mocap.interpolation import People, Skeleton
 from twmhar_ros.mocap.mapping import Body, Mapping, find_bodies
 from twmhar_ros.mocap.markers import without_zeros
 from twmhar_ros.mocap.natnet_packets import known_parts
 from twmhar_ros.mocap.take import in_metres
+from twmhar_ros.skeleton import People, Skeleton
 
 CONNECT_TIMEOUT_S = 0.5
 SILENCE_S = 2.0

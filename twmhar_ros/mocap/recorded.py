@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from twmhar_ros.errors import InputError
-from twmhar_ros.mocap.interpolation import People, Skeleton
 from twmhar_ros.mocap.matching import SkeletonMatcher
 from twmhar_ros.mocap.take import ABSENT, Take
 from twmhar_ros.radar.frames import seconds
 from twmhar_ros.radar.recording import TRUTH_FILE, Recording, bag_files, timed
-from twmhar_ros.skeleton import JOINTS, UNKNOWN
+from twmhar_ros.skeleton import JOINTS, UNKNOWN, People, Skeleton
 
 if TYPE_CHECKING:
     from twmhar_ros.radar.bags.reader import BagRecording

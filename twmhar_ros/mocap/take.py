@@ -9,9 +9,10 @@ import numpy as np
 
 from twmhar_ros.errors import InputError
 from twmhar_ros.mocap import anatomy
-from twmhar_ros.mocap.interpolation import MAX_GAP_S, People, Skeleton, joints_at, neighbours
+from twmhar_ros.mocap.interpolation import MAX_GAP_S, joints_at, neighbours
 from twmhar_ros.mocap.mapping import Mapping, find_bodies
 from twmhar_ros.mocap.readers import read_markers
+from twmhar_ros.skeleton import People, Skeleton
 
 ABSENT = "absent"
 

@@ -13,7 +13,6 @@ from twmhar_ros import msg
 from twmhar_ros.errors import InputError
 from twmhar_ros.imaging.grid import Grid
 from twmhar_ros.imaging.heatmaps import HORIZONTAL_MAPS, VERTICAL_MAPS, Heatmaps
-from twmhar_ros.mocap.interpolation import People
 from twmhar_ros.occupants.results import (
     Event,
     Occupant,
@@ -24,6 +23,7 @@ from twmhar_ros.occupants.results import (
 )
 from twmhar_ros.radar.description import Radar
 from twmhar_ros.radar.frames import BackgroundChange
+from twmhar_ros.skeleton import People
 
 
 def _earlier(stamp: Time, by_s: float) -> Time:

@@ -17,7 +17,8 @@ from twmhar_ros.nodes.wait_for_system import SETTLE_S, system_listens
 from twmhar_ros.radar.description import Radar
 from twmhar_ros.radar.frames import Frame, as_complex, mean_frame
 from twmhar_ros.radar.reader import LiveReader
-from twmhar_ros.radar.sources import SourceSettings, open_source, parse_options
+from twmhar_ros.radar.sources import SourceSettings, parse_options
+from twmhar_ros.sources import open_source
 
 INFO_PERIOD_S = 1.0
 # A new description is stamped this far ahead, so that all who listen change at the same frame.

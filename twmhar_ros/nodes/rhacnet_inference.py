@@ -9,7 +9,6 @@ from std_msgs.msg import Header
 from visualization_msgs.msg import MarkerArray
 
 from twmhar_ros import msg
-from twmhar_ros.choice import DetectorChoice
 from twmhar_ros.errors import InputError
 from twmhar_ros.imaging.grid import Grid
 from twmhar_ros.nodes import conversion, qos
@@ -22,6 +21,7 @@ from twmhar_ros.nodes.scan_action import ScanAction
 from twmhar_ros.occupants.pacing import Pacer
 from twmhar_ros.occupants.perception import Perception
 from twmhar_ros.occupants.results import Result, Status
+from twmhar_ros.pipeline import DetectorChoice
 from twmhar_ros.radar.description import Radar
 from twmhar_ros.rhacnet.weights import SHIPPED_WEIGHTS, Weights
 

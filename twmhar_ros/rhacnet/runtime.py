@@ -34,7 +34,7 @@ def onnx_engine(weights: Weights) -> OnnxEngine:
     # A cached model that is absent, or was damaged by a power cut, is made again.
     with contextlib.suppress(Exception):
         return OnnxEngine(path.read_bytes())
-    from twmhar_ros.rhacnet.step import Step
+    from twmhar_ros.rhacnet.model.step import Step
 
     model = Step(weights).to_onnx()
     # A robot's disk may be read-only or full, which costs only a slow start.
@@ -50,6 +50,6 @@ def _fingerprint(weights: Weights) -> str:
     digest = hashlib.sha256(weights.card.model_dump_json().encode())
     for name, array in weights.arrays.items():
         digest.update(f"{name}{array.shape}".encode() + array.tobytes())
-    for source in sorted(Path(__file__).parent.glob("*.py")):
+    for source in sorted(Path(__file__).parent.rglob("*.py")):
         digest.update(source.read_bytes())
     return digest.hexdigest()[:32]

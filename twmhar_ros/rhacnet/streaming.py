@@ -32,7 +32,7 @@ def engine_for(weights: Weights, device: str) -> Engine:
         from twmhar_ros.rhacnet.runtime import onnx_engine
 
         return onnx_engine(weights)
-    from twmhar_ros.rhacnet.step import TorchEngine
+    from twmhar_ros.rhacnet.model.step import TorchEngine
 
     return TorchEngine(weights, device)
 

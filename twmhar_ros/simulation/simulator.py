@@ -8,7 +8,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from twmhar_ros import skeleton as sk
-from twmhar_ros.mocap.interpolation import People, Skeleton
 from twmhar_ros.simulation.body import draw_bone_lengths_m, rotation
 from twmhar_ros.simulation.breath import Breath
 from twmhar_ros.simulation.crowd import Actor, Crowd
@@ -22,6 +21,7 @@ from twmhar_ros.simulation.scattering import BodyScattering, shadow
 from twmhar_ros.simulation.scenario import Person, Scenario, Step
 from twmhar_ros.simulation.surface import SurfaceScattering
 from twmhar_ros.simulation.view import RoomView
+from twmhar_ros.skeleton import People, Skeleton
 
 CHUNK_FRAMES = 16
 START_SPACING_M = 1.0

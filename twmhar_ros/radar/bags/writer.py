@@ -8,10 +8,10 @@ import numpy as np
 from rosbags import interfaces
 from rosbags.rosbag2 import StoragePlugin, Writer
 
-from twmhar_ros.mocap.interpolation import People
 from twmhar_ros.radar.bags import types
 from twmhar_ros.radar.description import Radar
 from twmhar_ros.radar.frames import as_complex
+from twmhar_ros.skeleton import People
 
 INFO_PERIOD_S = 1.0
 # A stamp of zero means "no time" to much of ROS.

@@ -1,0 +1,1 @@
+"""The network in torch. Running the product needs none of it."""
