@@ -28,3 +28,5 @@ uint32 scenes
 # The frame's echoes, [tx, rx, samples, I and Q], and the noise in one range bin of one channel.
 float32[] echoes
 float64 echo_noise_power
+# The empty room in the same form, or nothing where there is no background.
+float32[] background_echoes

@@ -39,3 +39,8 @@ bool moving
 # The chest's recent movement, oldest first, from -1 to 1, with samples breath_step_s apart.
 float32[] breath_trace
 float32 breath_step_s
+
+# Where they face or, if they lie or crawl, where the head points: anticlockwise from x, or NaN.
+float32 heading_rad
+# The chance that the heading is right to within 45 degrees.
+float32 heading_confidence

@@ -44,6 +44,7 @@ class Heatmaps:
     # The frame itself, `[tx, rx, samples]`: calibrated, steadied, windowed and scaled.
     echoes: np.ndarray
     echo_noise_power: float  # in one range bin of one channel of `echoes`
+    background_echoes: np.ndarray | None = None  # the empty room, in the form of `echoes`
     resets: int = 0
     scenes: int = 0  # how often the radar was moved, rewound or given another background
     sensor_moving: bool = False

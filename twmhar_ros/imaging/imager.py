@@ -68,7 +68,8 @@ class Imager:
         self._change_power = np.zeros(self.radar.sweep.samples, np.float32)
         self.bin_noise_power = math.inf
         self._scale = 1.0
-        self._echoes = np.zeros(self.radar.frame_shape, np.complex64)
+        self.echoes = np.zeros(self.radar.frame_shape, np.complex64)
+        self.background_echoes: np.ndarray | None = None
         self._reference_volume = np.zeros(self.grid.volume_shape, np.complex64)
 
     def push(self, frame: np.ndarray) -> maps.Heatmaps:
@@ -89,7 +90,7 @@ class Imager:
         self.profiles = profiles
         self.corrections = self.stabiliser.corrections(profiles, self.bin_noise_power)
         sweeps *= self.corrections
-        self._echoes = sweeps
+        self.echoes = sweeps
         volume = self.volume = self._form_volume(sweeps - self._reference)
         self._motion.update(volume)
         # Breathing rates need an unbroken time base, so this frame stands in for the lost ones.
@@ -136,7 +137,8 @@ class Imager:
             age_s=self.frame_count / self.radar.frame_rate_hz,
             noise_floor=math.sqrt(noise_power) / self._scale,
             has_background=self.background is not None,
-            echoes=self._echoes,
+            echoes=self.echoes,
+            background_echoes=self.background_echoes,
             echo_noise_power=self.bin_noise_power if self.frame_count > 1 else 0.0,
         )
 
@@ -145,6 +147,7 @@ class Imager:
         self._scale *= math.sqrt(frame.size)
         self._scaled_weights = self._weights * np.float32(self._scale)
         self._reference = self._condition(frame)
+        self.background_echoes = None if self.background is None else self._reference
         self._reference_volume = self._form_volume(self._reference)
         self.reference_profiles = scipy.fft.fft(self._reference)
         self.stabiliser.set_reference(self.reference_profiles)

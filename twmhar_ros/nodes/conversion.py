@@ -120,6 +120,9 @@ def heatmaps_to_message(
         scenes=heatmaps.scenes,
         echoes=floats(heatmaps.echoes),
         echo_noise_power=heatmaps.echo_noise_power,
+        background_echoes=[]
+        if heatmaps.background_echoes is None
+        else floats(heatmaps.background_echoes),
     )
 
 
@@ -134,7 +137,10 @@ def heatmaps_from_message(message: msg.Heatmaps) -> Heatmaps:
     vertical = _shaped(message.vertical, (len(VERTICAL_MAPS), x, z), "vertical")
     radar = parse_radar(message.radar)
     echoes = _shaped(message.echoes, (*radar.frame_shape, 2), "echoes")
-    total = horizontal.sum() + vertical.sum() + echoes.sum()
+    total, background = horizontal.sum() + vertical.sum() + echoes.sum(), None
+    if len(message.background_echoes):
+        pairs = _shaped(message.background_echoes, echoes.shape, "background_echoes")
+        total, background = total + pairs.sum(), pairs.view(np.complex64)[..., 0]
     if not np.isfinite(total + message.age_s + message.echo_noise_power):
         raise InputError("the heatmaps hold NaN or infinity")
     return Heatmaps(
@@ -151,6 +157,7 @@ def heatmaps_from_message(message: msg.Heatmaps) -> Heatmaps:
         scenes=message.scenes,
         echoes=echoes.view(np.complex64)[..., 0],
         echo_noise_power=message.echo_noise_power,
+        background_echoes=background,
     )
 
 
@@ -191,6 +198,8 @@ def _occupant_to_message(occupant: Occupant, stamp: Time) -> msg.PersonActivity:
         breathing_rate_bpm=math.nan
         if occupant.breathing_rate_bpm is None
         else occupant.breathing_rate_bpm,
+        heading_rad=math.nan if occupant.heading_rad is None else float(occupant.heading_rad),
+        heading_confidence=float(occupant.heading_confidence),
         age_s=occupant.age_s,
         last_seen=_earlier(stamp, occupant.unseen_s),
         unseen_s=float(occupant.unseen_s),

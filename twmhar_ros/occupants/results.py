@@ -55,6 +55,9 @@ class Occupant:
     # The chest's recent movement, oldest first, from -1 to 1, with samples `breath_step_s` apart.
     breath_trace: tuple[float, ...] = ()
     breath_step_s: float = 0.0
+    # Where they face or, if they lie or crawl, where the head points: anticlockwise from x.
+    heading_rad: float | None = None
+    heading_confidence: float = 0.0  # the chance that it is right to within 45 degrees
 
 
 @dataclass(frozen=True)
@@ -125,6 +128,8 @@ def _occupant_fields(occupant: Occupant) -> dict[str, object]:
         "unseen_s": round(occupant.unseen_s, 3),
         "range_m": round(occupant.range_m, 3),
         "moving": occupant.moving,
+        "heading_rad": None if occupant.heading_rad is None else round(occupant.heading_rad, 3),
+        "heading_confidence": round(occupant.heading_confidence, 3),
     }
 
 
