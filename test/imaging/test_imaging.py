@@ -78,7 +78,27 @@ def test_any_layout_gives_the_matched_filter(seed):
         np.vdot(free_space_echo(radar, voxel_m), sweeps)
         for voxel_m in grid.voxels_m().reshape(-1, 3)
     ]
-    assert error_db(BackProjection(radar, grid)(sweeps).ravel(), np.array(exact)) < -27
+    assert error_db(BackProjection(radar, grid)(sweeps).ravel(), np.array(exact)) < -30
+
+
+@pytest.mark.parametrize(
+    ("changes", "cells"),
+    [
+        ({}, (128, 32, 6)),
+        ({}, (5, 3, 2)),  # voxels too far apart to share a block
+        ({"antennas": {"tx": [(0, 0, 1)], "rx": [(0, 0.1, 1)]}}, (128, 1, 1)),
+        ({"sweep": {"samples": 129, "start_frequency_hz": 77e9}}, (64, 8, 1)),
+        ({"area": {"y_m": (-60, 60)}}, (16, 32, 1)),  # past the range at which echoes wrap
+    ],
+)
+def test_echoes_from_everywhere_give_the_matched_filter_all_over_the_area(changes, cells):
+    radar, rng = radar_with(wall=None, **changes), np.random.default_rng(0)
+    grid = Grid(area=radar.area, cells=cells)
+    sweeps = noise(rng, radar.frame_shape) * np.hanning(radar.sweep.samples + 2)[1:-1]
+    voxels_m = grid.voxels_m().reshape(-1, 3)
+    some = rng.permutation(len(voxels_m))[:100]
+    exact = np.array([np.vdot(free_space_echo(radar, each), sweeps) for each in voxels_m[some]])
+    assert error_db(BackProjection(radar, grid)(sweeps).ravel()[some], exact) < -33
 
 
 def test_the_image_is_scikit_radars():

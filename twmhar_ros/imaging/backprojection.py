@@ -1,6 +1,13 @@
-"""Near-field back-projection that allows for the wall."""
+"""Near-field back-projection that allows for the wall.
 
+Voxels are grouped into blocks that lie at nearly one distance from every antenna. Across a block,
+a channel's range profile is close to a parabola, so the block's voxels are computed side by side
+with no look-ups. The carrier's phase is undone in an Rx stage and then in a Tx stage.
+"""
+
+import functools
 import math
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
@@ -9,58 +16,67 @@ import scipy.fft
 from twmhar_ros.compiled import cached
 from twmhar_ros.errors import InputError
 from twmhar_ros.imaging.grid import Grid
+from twmhar_ros.lanes import LANES, load, spread, store
 from twmhar_ros.radar.description import SPEED_OF_LIGHT_M_S, Radar
 from twmhar_ros.radar.propagation import optical_path_m
 
-# Taking the nearest bin of a profile this fine leaves errors about 30 dB down.
-OVERSAMPLING = 8
-# Reading the tables costs as much as the sums, so they are small integers, good to -48 dB.
-PATH_BITS = 16
+# Paths are counted in steps, this many to a range bin. The FFT gives every other step.
+STEPS_A_BIN = 4
+# A block reaches this far from its middle, there and back. Errors are then about 36 dB down.
+REACH_STEPS = 3.5
+# The FFT's values that a parabola is fitted to, counted from the one at or before its middle.
+TAPS = (-2, -1, 0, 1, 2, 3)
+# Reading the tables costs as much as the sums, so they are bytes, good to -48 dB.
 CARRIER_UNIT = 127
+OFFSET_UNIT = 127 / (REACH_STEPS + 0.5)
 MAX_VOXEL_CHANNELS = 1 << 26
-# A block's working arrays stay in the first-level cache.
-BLOCK_VOXELS = 512
 
 
 class BackProjection:
-    """Turns sweeps `[tx, rx, samples]` into a complex volume `[z, x, y]`.
+    """Turns windowed sweeps `[tx, rx, samples]` into a complex volume `[z, x, y]`.
 
     A voxel is the sum, over channels and samples, of each sample with the phase of that voxel's
     echo undone.
     """
 
     def __init__(self, radar: Radar, grid: Grid) -> None:
-        tx, rx, samples = radar.frame_shape
+        (tx, rx, samples), sweep = radar.frame_shape, radar.sweep
         self._shape = grid.volume_shape
-        voxels = math.prod(self._shape)
-        if voxels * tx * rx > MAX_VOXEL_CHANNELS:
+        if (voxels := math.prod(self._shape)) * tx * rx > MAX_VOXEL_CHANNELS:
             raise InputError(
                 f"area: {voxels} voxels x {tx * rx} channels is past the limit of "
                 f"{MAX_VOXEL_CHANNELS}; watch a smaller area"
             )
-        bits = min(math.ceil(math.log2(OVERSAMPLING * samples)), PATH_BITS)
-        self._padded = np.zeros((tx, rx, 1 << bits), np.complex64)
-        self._fraction_bits = PATH_BITS - bits
-        block = min(BLOCK_VOXELS, 4 * math.ceil(voxels / 4))
-        paths_m = np.pad(antenna_paths_m(radar, grid.voxels_m()), ((0, 0), (0, -voxels % block)))
-        paths_m = paths_m.reshape(tx + rx, -1, block).swapaxes(0, 1)
-        # A path is a share of the unambiguous one, so a sum of two wraps just as a profile does.
-        shares = paths_m * radar.sweep.step_hz / SPEED_OF_LIGHT_M_S
-        steps = np.rint(shares * (1 << PATH_BITS)).astype(np.int64)
-        steps[:, :tx] += (1 << self._fraction_bits) // 2
-        self._paths = np.ascontiguousarray(steps, np.uint16)
-        phase = -2 * np.pi * radar.sweep.centre_frequency_hz / SPEED_OF_LIGHT_M_S * paths_m
-        carriers = np.rint(CARRIER_UNIT * np.stack([np.cos(phase), np.sin(phase)], axis=2))
-        self._carriers = np.ascontiguousarray(carriers, np.int8)
+        period_steps = STEPS_A_BIN * samples
+        step_m = SPEED_OF_LIGHT_M_S / (sweep.step_hz * period_steps)
+        paths = antenna_paths_m(radar, grid.voxels_m()) / step_m
+        blocks = _blocks(paths.astype(np.float32), tx)
+        self._slots = np.empty(voxels, np.uint32)
+        self._slots[blocks] = np.arange(2 * blocks.size).reshape(-1, 2 * LANES)[:, :LANES]
+        paths = paths.T[blocks].swapaxes(1, 2)  # [blocks, antennas, lanes]
+        middles = np.rint((paths.min(axis=-1) + paths.max(axis=-1)) / 2)
+        # With the middle frequency at index 0, a profile's phase changes slowly along it.
+        turns = paths * (step_m * sweep.frequencies_hz[samples // 2] / SPEED_OF_LIGHT_M_S)
+        phase = (-2 * np.pi * (turns - np.rint(turns))).astype(np.float32)
+        self._tables = np.empty((*middles.shape, 3, LANES), np.int8)
+        self._tables[:, :, 0] = np.rint(OFFSET_UNIT * (paths - middles[..., None]))
+        self._tables[:, :, 1] = np.rint(CARRIER_UNIT * np.cos(phase))
+        self._tables[:, :, 2] = np.rint(CARRIER_UNIT * np.sin(phase))
+        # A profile repeats, so paths wrap just as it does.
+        self._middles = (middles % period_steps).astype(np.uint32)
+        furthest = self._middles[:, :tx].max(axis=1) + self._middles[:, tx:].max(axis=1)
+        self._steps = int(furthest.max()) + 1
+        self._padded = np.zeros((2 * samples, tx * rx + -(tx * rx) % (LANES // 2)), np.complex64)
 
     def __call__(self, sweeps: np.ndarray) -> np.ndarray:
-        # With the centre frequency at index 0, the profile's phase changes slowly between bins.
-        centre = sweeps.shape[-1] // 2
-        self._padded[..., : sweeps.shape[-1] - centre] = sweeps[..., centre:]
-        self._padded[..., -centre:] = sweeps[..., :centre]
-        profiles = scipy.fft.fft(self._padded).view(np.uint64)
-        volume = _gather(profiles, self._paths, self._fraction_bits, self._carriers)
-        return volume.view(np.complex64).ravel()[: math.prod(self._shape)].reshape(self._shape)
+        tx, rx, samples = sweeps.shape
+        centre, padded = samples // 2, self._padded[:, : tx * rx].reshape(-1, rx, tx)
+        padded[: samples - centre] = sweeps.T[centre:]
+        padded[2 * samples - centre :] = sweeps.T[:centre]
+        profiles = scipy.fft.fft(self._padded, axis=0).view(np.float32)
+        parabolas = _fit_parabolas(profiles, _parabola_weights(), self._steps)
+        volume = _sum_blocks(parabolas, self._middles, self._tables, tx, self._slots)
+        return volume.reshape(self._shape)
 
 
 def antenna_paths_m(radar: Radar, places_m: np.ndarray) -> np.ndarray:
@@ -75,42 +91,142 @@ def antenna_paths_m(radar: Radar, places_m: np.ndarray) -> np.ndarray:
     return optical_path_m(offsets_m[..., 0], sideways_m, crossed_m, permittivity)
 
 
-@cached(numba.njit, fastmath=True, nogil=True)
-def _gather(
-    profiles: np.ndarray, paths: np.ndarray, fraction_bits: int, carriers: np.ndarray
+def _blocks(paths: np.ndarray, transmitters: int) -> np.ndarray:
+    """Voxels `[blocks, LANES]`, from halving each group along the path that differs most in it.
+
+    A block that had to be smaller is filled up with its last voxel.
+    """
+    order, starts = np.arange(paths.shape[1]), np.zeros(1, int)
+    while True:
+        counts, ordered = np.diff(starts, append=len(order)), paths.take(order, axis=1)
+        low = np.minimum.reduceat(ordered, starts, axis=1)
+        spans = np.maximum.reduceat(ordered, starts, axis=1) - low
+        reach = (spans[:transmitters].max(axis=0) + spans[transmitters:].max(axis=0)) / 2
+        # Of a few voxels, most are at the edges, where the error is largest.
+        allowed = REACH_STEPS * np.minimum(0.5 + counts / LANES, 1)
+        halved = (counts > LANES) | (reach > allowed)
+        if not halved.any():
+            blocks = order[starts[:, None] + np.minimum(np.arange(LANES), counts[:, None] - 1)]
+            # Nearest first, so that blocks find their parabolas in the cache.
+            return blocks[np.argsort(low.sum(axis=0))]
+        group = np.repeat(np.arange(len(starts)), counts)
+        along = ordered[spans.argmax(axis=0)[group], np.arange(len(order))]
+        order = order[np.argsort(group + along / np.float64(2 * along.max()))]
+        first_half = np.where(counts > LANES, (counts + LANES) // (2 * LANES) * LANES, counts // 2)
+        starts = np.sort(np.append(starts, (starts + first_half)[halved]))
+
+
+@functools.cache
+def _parabola_weights() -> np.ndarray:
+    """`[even or odd step, power of the offset, TAPS]`, fitted for a windowed echo from anywhere."""
+    cycles, offsets = np.meshgrid(np.linspace(-0.5, 0.5, 41), np.linspace(-1, 1, 21) * REACH_STEPS)
+    cycles, offsets = cycles.ravel(), offsets.ravel()
+    # The window leaves little at the band's edges, and few voxels are at a block's edge.
+    share = (0.05 + np.cos(np.pi * cycles) ** 2) * np.exp(-np.square(1.5 * offsets / REACH_STEPS))
+    per_step = -2j * np.pi * cycles / STEPS_A_BIN
+    taps = share[:, None] * np.exp(2 * per_step[:, None] * TAPS)
+    terms = np.hstack([taps * offsets[:, None] ** power for power in range(3)])
+    wanted = share[:, None] * np.exp(per_step[:, None] * (offsets[:, None] + (0, 1)))
+    terms, wanted = (np.vstack([each.real, each.imag]) for each in (terms, wanted))
+    weights = np.linalg.lstsq(terms, wanted, None)[0].T.reshape(2, 3, len(TAPS))
+    units = CARRIER_UNIT**2 * OFFSET_UNIT ** np.arange(3)
+    return np.ascontiguousarray(weights / units[:, None], np.float32)
+
+
+@cached(numba.njit, nogil=True)
+def _fit_parabolas(profiles: np.ndarray, weights: np.ndarray, steps: int) -> np.ndarray:
+    """From `[FFT values, channels x 2]` to `[steps, power of the offset, channels x 2]`."""
+    length, width = profiles.shape
+    parabolas = np.empty((steps, 3, width), np.float32)
+    rows = np.empty(len(TAPS), np.intp)
+    for step in range(steps):
+        for tap in range(len(TAPS)):
+            rows[tap] = (step // 2 + TAPS[0] + tap) % length * width
+        own = weights[step % 2]
+        for column in range(0, width, LANES):
+            level = slope = curve = spread(0)
+            for tap in range(len(TAPS)):
+                values = load(profiles, rows[tap] + column)
+                level = level + values * spread(own[0, tap])
+                slope = slope + values * spread(own[1, tap])
+                curve = curve + values * spread(own[2, tap])
+            at = 3 * step * width + column
+            store(parabolas, at, level)
+            store(parabolas, at + width, slope)
+            store(parabolas, at + 2 * width, curve)
+    return parabolas
+
+
+@cached(numba.njit, nogil=True)
+def _sum_blocks(
+    parabolas: np.ndarray, middles: np.ndarray, tables: np.ndarray, tx_count: int, slots: np.ndarray
 ) -> np.ndarray:
-    """Complex values move as 64-bit words, and are multiplied in a loop that vectorises."""
-    (transmitters, receivers, _), (blocks, _, size) = profiles.shape, paths.shape
-    volume = np.zeros((blocks, 2 * size), np.float32)
-    bins, words = np.empty(size, np.uint16), np.empty(size, np.uint64)
-    fours, echoes = bins.view(np.uint64), words.view(np.float32)
-    real, imag = np.empty(size, np.float32), np.empty(size, np.float32)
-    shift, unit = np.uint16(fraction_bits & 15), np.float32(1 / CARRIER_UNIT**2)
+    """Four transmitters at a time share the reading of each receiver's tables."""
+    blocks, antennas = middles.shape
+    sums = np.empty((blocks, 2 * LANES), np.float32)
+    nothing = spread(0), spread(0)
     for block in range(blocks):
-        for tx in range(transmitters):
-            real[:] = 0
-            imag[:] = 0
-            for rx in range(transmitters, transmitters + receivers):
-                profile, out, back = (
-                    profiles[tx, rx - transmitters],
-                    paths[block, tx],
-                    paths[block, rx],
+        total = nothing
+        for first in range(0, tx_count, 4):
+            outs = (
+                _leg(middles, tables, block, first),
+                _leg(middles, tables, block, min(first + 1, tx_count - 1)),
+                _leg(middles, tables, block, min(first + 2, tx_count - 1)),
+                _leg(middles, tables, block, min(first + 3, tx_count - 1)),
+            )
+            beams = nothing, nothing, nothing, nothing
+            for rx in range(tx_count, antennas):
+                back, row = _leg(middles, tables, block, rx), (rx - tx_count) * tx_count
+                beams = (
+                    _add_turned(beams[0], _echo(parabolas, row, outs[0], back), back),
+                    _add_turned(beams[1], _echo(parabolas, row, outs[1], back), back),
+                    _add_turned(beams[2], _echo(parabolas, row, outs[2], back), back),
+                    _add_turned(beams[3], _echo(parabolas, row, outs[3], back), back),
                 )
-                for i in range(size):
-                    bins[i] = np.uint16(out[i] + back[i]) >> shift
-                for i in range(size // 4):
-                    four = fours[i]
-                    for lane in range(4):
-                        words[np.uint64(4 * i + lane)] = profile[np.uint16(four >> 16 * lane)]
-                for i in range(size):
-                    cos, sin = (
-                        np.float32(carriers[block, rx, 0, i]),
-                        np.float32(carriers[block, rx, 1, i]),
-                    )
-                    real[i] += echoes[2 * i] * cos - echoes[2 * i + 1] * sin
-                    imag[i] += echoes[2 * i] * sin + echoes[2 * i + 1] * cos
-            for i in range(size):
-                cos, sin = unit * carriers[block, tx, 0, i], unit * carriers[block, tx, 1, i]
-                volume[block, 2 * i] += real[i] * cos - imag[i] * sin
-                volume[block, 2 * i + 1] += real[i] * sin + imag[i] * cos
+            for index in range(min(4, tx_count - first)):
+                total = _add_turned(total, beams[index], outs[index])
+        store(sums, 2 * block * LANES, total[0])
+        store(sums, (2 * block + 1) * LANES, total[1])
+    volume, parts = np.empty(len(slots), np.complex64), sums.ravel()
+    for voxel in range(len(slots)):
+        volume[voxel] = complex(parts[slots[voxel]], parts[slots[voxel] + np.uint32(LANES)])
     return volume
+
+
+class _Leg(NamedTuple):
+    """From one antenna to the voxels of one block. The last three are lanes."""
+
+    antenna: int
+    middle: int
+    offset: Any
+    cos: Any
+    sin: Any
+
+
+@numba.njit(forceinline=True)
+def _leg(middles: np.ndarray, tables: np.ndarray, block: int, antenna: int) -> _Leg:
+    at = 3 * LANES * (block * middles.shape[1] + antenna)
+    offset, cos, sin = load(tables, at), load(tables, at + LANES), load(tables, at + 2 * LANES)
+    # An unsigned index spares the check for a negative one.
+    return _Leg(antenna, middles[np.uintp(block), np.uintp(antenna)], offset, cos, sin)
+
+
+@numba.njit(forceinline=True)
+def _echo(parabolas: np.ndarray, row: int, out: _Leg, back: _Leg) -> tuple[Any, Any]:
+    """The real and imaginary parts of one channel's profile at each voxel."""
+    step, offset = np.uintp(out.middle + back.middle), out.offset + back.offset
+    real = np.uintp(2 * (row + out.antenna))
+    imag = real + np.uintp(1)
+    return _parabola(parabolas, step, real, offset), _parabola(parabolas, step, imag, offset)
+
+
+@numba.njit(forceinline=True)
+def _parabola(parabolas: np.ndarray, step: int, at: int, offset: Any) -> Any:
+    curve, slope, level = parabolas[step, 2, at], parabolas[step, 1, at], parabolas[step, 0, at]
+    return (spread(curve) * offset + spread(slope)) * offset + spread(level)
+
+
+@numba.njit(forceinline=True)
+def _add_turned(total: tuple[Any, Any], value: tuple[Any, Any], leg: _Leg) -> tuple[Any, Any]:
+    real, imag = value
+    return total[0] + real * leg.cos - imag * leg.sin, total[1] + real * leg.sin + imag * leg.cos

@@ -4,6 +4,7 @@ import functools
 
 import numba
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from twmhar_ros.compiled import cached
 from twmhar_ros.imaging.averaging import running_gain
@@ -66,6 +67,8 @@ class BreathingFilters:
         self._log_steady += gain * (np.log(power + TINY_POWER) - self._log_steady)
         np.exp(self._log_steady, out=steady)
 
+    # In a caller's own process, BLAS threads would spin between these small products.
+    @ThreadpoolController().wrap(limits=1, user_api="blas")
     def _update_lines(self, count: int) -> None:
         length = min(count, len(self._history))
         order = np.arange(count - length, count) % len(self._history)

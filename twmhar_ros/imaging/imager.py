@@ -14,7 +14,7 @@ from twmhar_ros.imaging.breathing import BreathingFilters
 from twmhar_ros.imaging.fourier import FourierImaging
 from twmhar_ros.imaging.grid import Grid
 from twmhar_ros.imaging.motion import POWERS, MotionFilters
-from twmhar_ros.imaging.projection import decibels, project
+from twmhar_ros.imaging.projection import decibels, project, rows_of
 from twmhar_ros.imaging.stabiliser import Stabiliser
 from twmhar_ros.imaging.statistics import EchoStatistics, compare
 from twmhar_ros.radar.description import Radar
@@ -28,8 +28,8 @@ NOISE_S = 2.0
 QUIET_SHARE = 0.15
 # Rounding in float32 is noise too, relative to samples scaled to an RMS of 1.
 MIN_SAMPLE_NOISE_POWER = 1e-12
-_HEIGHTS = [maps.POWER_MAPS.index(name) for name in maps.HEIGHT_SOURCES]
-_SPREADS = [maps.POWER_MAPS.index(name) for name in maps.SPREAD_SOURCES]
+_ROW = {name: row for row, name in enumerate(maps.HORIZONTAL_MAPS)}
+_MOTION_ROWS, _BREATHING_ROWS = rows_of(POWERS), rows_of(maps.POWER_MAPS[len(POWERS) :])
 
 
 class Imager:
@@ -64,7 +64,7 @@ class Imager:
         self.frame_count = 0
         self._motion = MotionFilters(heights * depths * widths, 1 / self.radar.frame_rate_hz)
         self._breathing = BreathingFilters(heights, depths * widths, self.radar.frame_rate_hz)
-        self._breathing_views: tuple[np.ndarray, ...] | None = None
+        self._slow_views: tuple[np.ndarray, np.ndarray] | None = None
         self._change_power = np.zeros(self.radar.sweep.samples, np.float32)
         self.bin_noise_power = math.inf
         self._scale = 1.0
@@ -96,43 +96,28 @@ class Imager:
         # Breathing rates need an unbroken time base, so this frame stands in for the lost ones.
         for _ in range(1 + skipped):
             if self._breathing.update(volume):
-                self._breathing_views = None
+                self._slow_views = None
 
     def heatmaps(self) -> maps.Heatmaps:
         tx, rx, _ = self.radar.frame_shape
         scale = 1 / (tx * rx * self.bin_noise_power)
         shape = self.grid.volume_shape
-        views = project(self._motion.powers.reshape(-1, *shape), scale, self._heights_m)
-        if self.background is None:
-            # Nothing is known about what stands still.
-            for view in views:
-                view[: POWERS.index("dynamic")] = 0
-        if self._breathing_views is None:
-            powers = self._breathing.powers.reshape(-1, *shape)
-            self._breathing_views = project(powers, scale, self._heights_m)
-            still = np.square(np.abs(self._reference_volume + self._motion.mean.reshape(shape)))
-            self._clutter_db = decibels(still.mean(axis=0, keepdims=True) * np.float32(scale))
-        top, height_m, spread_m, side = map(
-            np.concatenate, zip(views, self._breathing_views, strict=True)
-        )
-        doppler = self._motion.doppler.reshape(shape).sum(axis=0) * (scale / shape[0])
-        doppler = np.clip(doppler / (top[POWERS.index("dynamic")] + 1), -1, 1)
-        breathing, one_map = self._breathing, (1, *shape[1:])
-        horizontal = [
-            decibels(top),
-            decibels(breathing.line_power * scale).reshape(one_map),
-            height_m[_HEIGHTS],
-            spread_m[_SPREADS],
-            doppler[None],
-            breathing.quality.reshape(one_map),
-            breathing.rate_bpm.reshape(one_map),
-            self._clutter_db,
-        ]
+        self._slow_views = self._slow_views or self._project_slow(scale)
+        horizontal, vertical = (view.copy() for view in self._slow_views)
+        # With no background, nothing is known about what stands still.
+        first = _ROW["dynamic"] if self.background is None else 0
+        powers = self._motion.powers[first:].reshape(-1, *shape)
+        project(powers, scale, self._heights_m, _MOTION_ROWS[first:], horizontal, vertical)
+        doppler = self._motion.doppler.reshape(shape).sum(axis=0, out=horizontal[_ROW["doppler"]])
+        doppler *= (scale / shape[0]) / (horizontal[_ROW["dynamic"]] + 1)
+        doppler.clip(-1, 1, out=doppler)
+        for view in (horizontal[: len(POWERS)], vertical[: len(POWERS)]):
+            decibels(view, out=view)
         noise_power = self.bin_noise_power / self._window_gain if self.frame_count > 1 else 0
         return maps.Heatmaps(
             grid=self.grid,
-            horizontal=np.concatenate(horizontal, dtype=np.float32),
-            vertical=decibels(side),
+            horizontal=horizontal,
+            vertical=vertical,
             frame_count=self.frame_count,
             age_s=self.frame_count / self.radar.frame_rate_hz,
             noise_floor=math.sqrt(noise_power) / self._scale,
@@ -141,6 +126,26 @@ class Imager:
             background_echoes=self.background_echoes,
             echo_noise_power=self.bin_noise_power if self.frame_count > 1 else 0.0,
         )
+
+    def _project_slow(self, scale: float) -> tuple[np.ndarray, np.ndarray]:
+        """Both views, with only the maps that change at the breathing filters' rate."""
+        heights, depths, widths = shape = self.grid.volume_shape
+        horizontal = np.zeros((len(maps.HORIZONTAL_MAPS), depths, widths), np.float32)
+        vertical = np.zeros((len(maps.VERTICAL_MAPS), depths, heights), np.float32)
+        breathing = self._breathing
+        powers = breathing.powers.reshape(-1, *shape)
+        project(powers, scale, self._heights_m, _BREATHING_ROWS, horizontal, vertical)
+        for view in (horizontal, vertical):
+            view[_BREATHING_ROWS[:, 0]] = decibels(view[_BREATHING_ROWS[:, 0]])
+        still = self._motion.mean_power(self._reference_volume).mean(axis=0)
+        for name, values in (
+            ("breathing", decibels(breathing.line_power * scale)),
+            ("breathing_quality", breathing.quality),
+            ("breathing_rate_bpm", breathing.rate_bpm),
+            ("clutter", decibels(still * np.float32(scale))),
+        ):
+            horizontal[_ROW[name]] = values.reshape(depths, widths)
+        return horizontal, vertical
 
     def _take_reference(self, frame: np.ndarray) -> None:
         self._scale = 1 / (float(np.linalg.norm(frame.astype(np.complex128))) or 1.0)

@@ -25,11 +25,12 @@ class MotionFilters:
         self._memory = np.zeros((4, voxels), np.float32)
         self.powers = np.zeros((len(POWERS), voxels), np.float32)
         self.doppler = np.zeros(voxels, np.float32)
+        self._arrays: list[Any] = [*self._memory, *self.powers, self.doppler]
 
-    @property
-    def mean(self) -> np.ndarray:
-        """The complex running mean of the volume."""
-        return self._memory[2] + 1j * self._memory[3]
+    def mean_power(self, added: np.ndarray) -> np.ndarray:
+        """The power of the volume's complex running mean plus another volume."""
+        real, imag = self._memory[2:].reshape(2, *added.shape)
+        return np.square(real + added.real) + np.square(imag + added.imag)
 
     def update(self, volume: np.ndarray) -> None:
         self._count += 1
@@ -40,8 +41,7 @@ class MotionFilters:
             for tau in (DYNAMIC_S, MOTION_S, SUSTAINED_S)
         ]
         pairs = volume.reshape(-1).view(np.float32)
-        arrays: list[Any] = [*self._memory, *self.powers, self.doppler]
-        _update(pairs, np.array(gains, np.float32), *arrays)
+        _update(pairs, np.array(gains, np.float32), *self._arrays)
 
 
 @cached(numba.njit, fastmath=True, nogil=True)

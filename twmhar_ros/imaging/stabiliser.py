@@ -2,7 +2,10 @@
 
 import math
 
+import numba
 import numpy as np
+
+from twmhar_ros.compiled import cached
 
 # A reference this far above the noise is trusted half way.
 HALF_TRUST_SNR = 1000.0
@@ -31,16 +34,35 @@ class Stabiliser:
 
     def corrections(self, profiles: np.ndarray, bin_noise_power: float) -> np.ndarray:
         """Factors `[tx, rx, 1]` that bring each channel back to the reference."""
-        change = profiles[..., : self._bins] - self._reference
-        overlap = (change * self._reference.conj()).sum(axis=-1)
         # Before the noise is known, a thousandth of the reference's mean energy stands in.
         known = math.isfinite(bin_noise_power)
         doubt = HALF_TRUST_SNR * bin_noise_power if known else float(self._energy.mean()) / 1000
-        doubt += self._room_energy
-        # One drift for each antenna, not each channel, lets less noise into the estimate.
-        drift = np.zeros_like(overlap)
-        for axis in (None, 0, 1, 0):
-            unexplained = (overlap - drift * self._energy).sum(axis=axis, keepdims=True)
-            drift += unexplained / (self._energy.sum(axis=axis, keepdims=True) + doubt + 1e-20)
+        return _corrections(profiles, self._reference, self._energy, doubt + self._room_energy)
+
+
+@cached(numba.njit, nogil=True, error_model="numpy")
+def _corrections(
+    profiles: np.ndarray, reference: np.ndarray, energy: np.ndarray, doubt: float
+) -> np.ndarray:
+    transmitters, receivers, bins = reference.shape
+    overlap = np.zeros((transmitters, receivers), np.complex128)
+    for tx, rx, i in np.ndindex(transmitters, receivers, bins):
+        overlap[tx, rx] += (profiles[tx, rx, i] - reference[tx, rx, i]) * np.conj(
+            reference[tx, rx, i]
+        )
+    # One drift for each antenna, not each channel, lets less noise into the estimate.
+    drift = np.zeros_like(overlap)
+    for by_tx, by_rx in ((0, 0), (0, 1), (1, 0), (0, 1)):
+        unexplained, weight = np.zeros_like(overlap), np.zeros(overlap.shape)
+        for tx, rx in np.ndindex(overlap.shape):
+            unexplained[tx * by_tx, rx * by_rx] += overlap[tx, rx] - drift[tx, rx] * energy[tx, rx]
+            weight[tx * by_tx, rx * by_rx] += energy[tx, rx]
+        for tx, rx in np.ndindex(overlap.shape):
+            group = tx * by_tx, rx * by_rx
+            drift[tx, rx] += unexplained[group] / (weight[group] + doubt + 1e-20)
+    factors = np.ones((transmitters, receivers, 1), np.complex64)
+    for tx, rx in np.ndindex(overlap.shape):
         # An antenna that has died is not amplified back to life.
-        return 1 / np.where(np.abs(1 + drift) > 0.5, 1 + drift, 1)[..., None]
+        if abs(1 + drift[tx, rx]) > 0.5:
+            factors[tx, rx, 0] = 1 / (1 + drift[tx, rx])
+    return factors

@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Iterable
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from twmhar_ros.errors import InputError
 from twmhar_ros.imaging.glitches import GlitchFilter
@@ -69,8 +68,6 @@ class HeatmapStream:
         """The sensor is moving, so the background is of another place."""
         self._moving_frames = self._frames_in(PARKED_AFTER_S)
 
-    # In a caller's own process, BLAS threads would spin between these small products.
-    @ThreadpoolController().wrap(limits=1, user_api="blas")
     def push(
         self, frame: np.ndarray, sequence: int | None = None, time_s: float | None = None
     ) -> Heatmaps:
