@@ -67,7 +67,7 @@ def install(ros: str, cache: Path, requirements: list[Path]) -> None:
     from_distribution = ["--system-site-packages"] * (ros not in ("wheels", "none"))
     run(cache, sys.executable, "-m", "venv", *from_distribution, venv.resolve())
     files = [argument for path in requirements for argument in ("-r", path)]
-    package = f"{ROOT}[bench]"
+    package = f"{ROOT}[all]"
     run(cache, venv / "bin/python", "-m", "pip", "install", *files, "-e", package, PYTHONPATH="")
     if ros == "wheels":
         point_wheels_at_local_headers(venv)

@@ -23,13 +23,12 @@ from typing import Any
 import numpy as np
 from pydantic_core import to_json
 
-from twmhar_ros.cli.common import print_table
-from twmhar_ros.cli.workers import in_parallel
 from twmhar_ros.evaluation.scoring import match_on_floor
 from twmhar_ros.files import atomically
 from twmhar_ros.imaging.coverage import Coverage
 from twmhar_ros.occupants.results import Occupant, PossiblePerson, Result, Status
 from twmhar_ros.pipeline import Pipeline
+from twmhar_ros.progress import print_table
 from twmhar_ros.radar.description import Radar
 from twmhar_ros.search.building import BuildingSearch, Snapshot
 from twmhar_ros.search.entries import Entry
@@ -38,6 +37,7 @@ from twmhar_ros.search.survey import replay, sampled, while_parked
 from twmhar_ros.simulation.scenario import Scenario
 from twmhar_ros.simulation.simulator import Simulator
 from twmhar_ros.skeleton import PELVIS
+from twmhar_ros.workers import in_parallel
 
 SCAN_S = 30
 # Rooms for development come from another stream of seeds than those that are scored.

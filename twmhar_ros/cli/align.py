@@ -5,12 +5,13 @@ from argparse import Namespace
 
 import numpy as np
 
-from twmhar_ros.cli.common import check_outputs, stated_recording, stated_take, with_progress
+from twmhar_ros.cli.common import check_outputs, stated_recording, stated_take
 from twmhar_ros.errors import InputError
 from twmhar_ros.files import atomically
 from twmhar_ros.imaging.grid import Grid
 from twmhar_ros.mocap.alignment import Alignment
 from twmhar_ros.mocap.recorded import recorded_take
+from twmhar_ros.progress import with_progress
 
 
 def run(arguments: Namespace) -> None:

@@ -13,11 +13,11 @@ from twmhar_ros.cli.common import (
     pipeline_for,
     stated_recording,
     stated_weights,
-    with_progress,
 )
 from twmhar_ros.display.palette import headline
 from twmhar_ros.errors import InputError
 from twmhar_ros.files import atomically
+from twmhar_ros.progress import with_progress
 from twmhar_ros.radar.recording import timed
 from twmhar_ros.radar.sources import following_radar
 from twmhar_ros.rhacnet.weights import Weights

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from twmhar_ros.cli.common import check_outputs
-from twmhar_ros.cli.workers import in_parallel
 from twmhar_ros.errors import InputError
 from twmhar_ros.evaluation.splits import assign_splits
 from twmhar_ros.files import atomically
@@ -19,6 +18,7 @@ from twmhar_ros.mocap.sessions import LabelledRecording, Session, SessionList, s
 from twmhar_ros.rhacnet.architecture import SIZES
 from twmhar_ros.rhacnet.weights import misfit
 from twmhar_ros.skeleton import ACTIVITIES
+from twmhar_ros.workers import in_parallel
 
 if TYPE_CHECKING:
     from twmhar_ros.learning.datasets import Tally

@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from twmhar_ros.cli.common import check_outputs, stated_weights
-from twmhar_ros.cli.workers import in_parallel
 from twmhar_ros.errors import InputError
 from twmhar_ros.evaluation.scenes import CASES, scored_scenario
 from twmhar_ros.files import atomically
@@ -15,6 +14,7 @@ from twmhar_ros.mocap.sessions import Session, sessions_from
 from twmhar_ros.radar.description import Radar
 from twmhar_ros.radar.recording import open_recording
 from twmhar_ros.simulation.scenario import Scenario, TrueWall
+from twmhar_ros.workers import in_parallel
 
 REPORT_FILES = ("figures.json", "report.html", "classes.png")
 

@@ -3,10 +3,11 @@
 import itertools
 from argparse import Namespace
 
-from twmhar_ros.cli.common import claim_folder, print_table, with_progress
-from twmhar_ros.cli.workers import in_parallel
+from twmhar_ros.cli.common import claim_folder
 from twmhar_ros.errors import InputError
 from twmhar_ros.files import digest
+from twmhar_ros.progress import print_table, with_progress
+from twmhar_ros.workers import in_parallel
 
 BATCH_FRAMES = 40
 

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from twmhar_ros.cli.common import check_outputs, stated_radar, with_progress
+from twmhar_ros.cli.common import check_outputs, stated_radar
 from twmhar_ros.cli.format_options import stated_hints
 from twmhar_ros.errors import InputError
 from twmhar_ros.files import atomically
+from twmhar_ros.progress import with_progress
 from twmhar_ros.radar.formats.capture import HEIGHT_M, Capture
 from twmhar_ros.radar.formats.choice import read_capture
 from twmhar_ros.radar.recording import TIMES_FILE, write_rows

@@ -2,10 +2,11 @@
 
 from argparse import Namespace
 
-from twmhar_ros.cli.common import check_outputs, stated_recording, with_progress
+from twmhar_ros.cli.common import check_outputs, stated_recording
 from twmhar_ros.errors import InputError
 from twmhar_ros.files import atomically
 from twmhar_ros.imaging.inspection import inspect
+from twmhar_ros.progress import with_progress
 
 
 def run(arguments: Namespace) -> None:

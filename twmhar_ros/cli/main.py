@@ -16,6 +16,7 @@ from collections.abc import Sequence
 
 from twmhar_ros import cli
 from twmhar_ros.errors import InputError
+from twmhar_ros.extras import explained
 from twmhar_ros.process import interruptible, use_one_thread
 
 
@@ -46,6 +47,9 @@ def main(argv: Sequence[str] | None = None) -> None:
             importlib.import_module(arguments.module).run(arguments)
     except (InputError, OSError, MemoryError) as error:
         print(f"twmhar {arguments.command}: {error}", file=sys.stderr)
+        sys.exit(2)
+    except ModuleNotFoundError as error:
+        print(f"twmhar {arguments.command}: {explained(error)}", file=sys.stderr)
         sys.exit(2)
     except KeyboardInterrupt:
         sys.exit(130)

@@ -9,10 +9,10 @@ from twmhar_ros.cli.common import (
     pipeline_for,
     stated_recording,
     stated_weights,
-    with_progress,
 )
 from twmhar_ros.errors import InputError
 from twmhar_ros.files import atomically
+from twmhar_ros.progress import with_progress
 from twmhar_ros.radar.sources import following_radar
 
 ANIMATION_RATE_HZ = 5

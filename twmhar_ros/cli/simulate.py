@@ -2,8 +2,9 @@
 
 from argparse import Namespace
 
-from twmhar_ros.cli.common import check_outputs, stated_radar, with_progress
+from twmhar_ros.cli.common import check_outputs, stated_radar
 from twmhar_ros.files import atomically
+from twmhar_ros.progress import with_progress
 from twmhar_ros.simulation.scenario import DEMO_SCENARIO, Scenario
 
 

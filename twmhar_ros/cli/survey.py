@@ -16,7 +16,6 @@ from twmhar_ros.cli.common import (
     stated_radar,
     stated_weights,
 )
-from twmhar_ros.cli.workers import in_parallel
 from twmhar_ros.display.search_exports import EXPORTS
 from twmhar_ros.display.search_terminal import print_list
 from twmhar_ros.errors import InputError
@@ -38,6 +37,7 @@ from twmhar_ros.search.survey import (
     starting_at,
     while_parked,
 )
+from twmhar_ros.workers import in_parallel
 
 # With no start_s, a scan begins this long after the one before it has ended.
 BETWEEN_SCANS_S = 30.0

@@ -5,20 +5,17 @@ import math
 from argparse import Namespace
 from pathlib import Path
 
-from twmhar_ros.cli.common import (
-    claim_folder,
-    stated_radar,
-    with_progress,
-)
-from twmhar_ros.cli.workers import in_parallel
+from twmhar_ros.cli.common import claim_folder, stated_radar
 from twmhar_ros.errors import InputError
 from twmhar_ros.files import digest
 from twmhar_ros.imaging.grid import Grid
 from twmhar_ros.learning.shards import INFO_FILE, DataSetInfo, open_shards
+from twmhar_ros.progress import with_progress
 from twmhar_ros.radar.description import Radar
 from twmhar_ros.rhacnet.architecture import SIZES, Architecture
 from twmhar_ros.rhacnet.weights import SHIPPED_WEIGHTS, Card, Weights, misfit
 from twmhar_ros.skeleton import ACTIVITIES
+from twmhar_ros.workers import in_parallel
 
 SCENES = 13_000
 LEARNING_RATE, FINE_TUNING_RATE = 3e-3, 1e-3

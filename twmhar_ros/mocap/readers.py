@@ -26,7 +26,7 @@ def read_markers(path: Path) -> Markers:
         raise InputError(f"{path}: larger than the limit of {MAX_FILE_BYTES} bytes; split the take")
     try:
         markers = reader(path)
-    except InputError:
+    except (InputError, ModuleNotFoundError):
         raise
     except Exception as error:  # each library has errors of its own
         raise InputError(f"{path}: cannot be read as {path.suffix}: {error}") from error

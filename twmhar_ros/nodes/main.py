@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from twmhar_ros.errors import InputError
+from twmhar_ros.extras import explained
 from twmhar_ros.process import interruptible, use_one_thread
 
 # The launch file stops everything on this exit code, since starting again would not help.
@@ -42,7 +43,10 @@ def main(*programs: str) -> None:
         with interruptible():
             _run(programs)
     except ImportError as error:
-        print(f"{programs[0]}: {error}, in the interpreter {sys.executable}", file=sys.stderr)
+        print(
+            f"{programs[0]}: {explained(error)}, in the interpreter {sys.executable}",
+            file=sys.stderr,
+        )
         sys.exit(BAD_SET_UP)
     except (InputError, OSError) as error:
         print(f"{programs[0]}: {error}", file=sys.stderr)

@@ -12,8 +12,8 @@ from typing import TypeVar
 # The standard library's pool waits for ever on a worker that was stopped in mid-message.
 import loky
 
-from twmhar_ros.cli.common import with_progress
 from twmhar_ros.process import STOPS
+from twmhar_ros.progress import with_progress
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
