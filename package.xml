@@ -41,13 +41,10 @@
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-numpy</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-pil</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1" version_gte="2.7">python3-pydantic</exec_depend>
-  <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1" version_gte="2.9">python3-pytorch-pip</exec_depend>
-  <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-psutil</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-rich</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-h5py</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-jinja2</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-onnxruntime-pip</exec_depend>
-  <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-tensorboardX-pip</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-rosbags-pip</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">ros2bag</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">rosbag2_storage_default_plugins</exec_depend>

@@ -31,7 +31,7 @@ def recording(tmp_path_factory):
 def test_analyze_finds_whom_simulate_put_there(recording, tmp_path):
     lines, truth = analysed(recording, tmp_path), np.load(recording / "truth.npz")
     assert [line["frame"] for line in lines] == list(range(60))
-    assert (lines[40]["time_s"], lines[40]["status"], lines[40]["simulated"]) == (2.0, "ok", True)
+    assert [lines[40][key] for key in ("time_s", "status", "simulated")] == [2, "warming_up", True]
     (occupant,) = lines[-1]["occupants"]
     assert occupant["activity"] == truth["activity"][-1, 0] == "walking"
     assert occupant["position"] == occupant["keypoints"][0]
@@ -126,7 +126,7 @@ def test_training_for_another_radar_learns_and_resumes_exactly_after_an_interrup
     assert "another seed" in refusal(capsys, *train, tmp_path / "whole", "--seed", 2)
 
 
-def test_only_the_nodes_import_ros_and_help_imports_nothing_heavy():
+def test_help_imports_nothing_heavy_and_all_but_the_nodes_import_with_no_ros():
     script = """
 import importlib, pathlib, sys
 from twmhar_ros.cli.main import build_parser

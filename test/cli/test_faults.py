@@ -48,7 +48,7 @@ def test_slow_inference_skips_frames_and_sees_the_same_in_those_it_takes(cost_s,
             result = paced.push(heatmaps)
             pacer.record(cost_s, 20)
     assert (pacer.every, pacer.too_slow) == (every, False)
-    assert (result.status, [each.id for each in result.occupants]) == (Status.OK, [1])
+    assert (result.status, [each.id for each in result.occupants]) == (Status.WARMING_UP, [1])
     # With time to spare, the network's last look was at the frame before the last.
     np.testing.assert_allclose(
         paced.detections[0].keypoints_m, seen_m[-1 - (every == 1)], atol=1e-4
@@ -65,12 +65,14 @@ def test_one_hiccup_skips_nothing_and_a_hopeless_machine_is_known_as_such():
 
 
 def test_someone_who_came_while_inference_was_stalled_is_not_reported_as_nobody():
-    simulator = scene(person("walking", 5, 1, enters_s=3), duration_s=6.5)
-    pipeline = pipeline_for(simulator)
-    heatmaps = [pipeline.stream.push(frame.samples) for frame in simulator]
-    results = [pipeline.perception.push(each) for each in heatmaps[:50] + heatmaps[80:]]
-    assert (results[49].status, results[49].occupants) == (Status.OK, ())
-    assert all(each.occupants for each in results[50:] if each.status == Status.OK)
+    simulator = scene(person("walking", 5, 1, enters_s=22), duration_s=25.5)
+    pipeline, stalled = pipeline_for(simulator), range(430, 460)
+    heatmaps = (pipeline.stream.push(frame.samples) for frame in simulator)
+    results = [
+        pipeline.perception.push(each) for n, each in enumerate(heatmaps) if n not in stalled
+    ]
+    assert (results[429].status, results[429].occupants) == (Status.OK, ())
+    assert all(each.occupants for each in results[430:] if each.status == Status.OK)
     assert results[-1].status == Status.OK
 
 
@@ -79,10 +81,11 @@ def test_reading_ahead_gives_the_same_results_through_a_bad_frame_and_a_restart(
     frames = [Frame(n % 50, each.samples * (n != 20)) for n, each in enumerate(simulator)]
     background = list(simulator.background())
     singly = map(Pipeline(simulator.radar, background).process, frames)
-    ahead = Pipeline(simulator.radar, background).process_all(frames)
-    lines = [each.to_json(0, 0) for each in ahead]
+    ahead = Pipeline(simulator.radar, background)
+    lines = [each.to_json(0, 0) for each in ahead.process_all(frames)]
     assert lines == [each.to_json(0, 0) for each in singly]
-    assert "all zeros" in lines[20] and '"id": 2' in lines[-1]
+    assert "all zeros" in lines[20] and '"id": 1' in lines[-1]
+    assert ahead.heatmaps.frame_count == 30
 
 
 def test_stamps_that_repeat_change_nothing():

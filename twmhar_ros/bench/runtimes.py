@@ -1,35 +1,43 @@
-"""One look of the streaming network under each runtime, on one core. It needs a C++ compiler.
+"""One look of the network under each runtime, beside the paper's network on a whole window."""
 
-./run python -m twmhar_ros.bench.runtimes
-"""
-
-from twmhar_ros.process import use_one_thread
-
-use_one_thread()
-
-# ruff: noqa: E402
 import functools
-import time
 
 import torch
 
+from twmhar_ros.bench import Rows
 from twmhar_ros.bench.timing import mean_ms
-from twmhar_ros.rhacnet.model.step import Step
-from twmhar_ros.rhacnet.runtime import onnx_engine
+from twmhar_ros.imaging.heatmaps import Heatmaps
+from twmhar_ros.imaging.imager import Imager
+from twmhar_ros.rhacnet.architecture import SIZES
+from twmhar_ros.rhacnet.model.network import RHACNet, sliding_windows
+from twmhar_ros.rhacnet.model.step import TorchEngine
+from twmhar_ros.rhacnet.streaming import StreamingDetector, engine_for
 from twmhar_ros.rhacnet.weights import Weights
+from twmhar_ros.skeleton import ACTIVITIES
 
-if __name__ == "__main__":
+REPEATS = 80
+
+
+def rows() -> Rows:
+    yield "Network", "One look, ms"
     weights = Weights.load()
-    step = Step(weights)
-    inputs = [torch.rand(shape) for shape in step.input_shapes.values()]
-    compiled = torch.compile(step, dynamic=False, options={"freezing": True})
-    for name, look in (
-        ("ONNX Runtime", functools.partial(onnx_engine(weights), [x.numpy() for x in inputs])),
-        ("torch", functools.partial(step, *inputs)),
-        ("torch.compile", functools.partial(compiled, *inputs)),
+    heatmaps = Imager(weights.card.radar, grid=weights.card.grid).heatmaps()
+    for name, engine in (
+        ("ONNX Runtime", engine_for(weights, "cpu")),
+        ("torch", TorchEngine(weights, "cpu")),
     ):
-        with torch.no_grad():
-            start_s = time.perf_counter()
-            look()
-            first_s = time.perf_counter() - start_s
-            print(f"{name}: {mean_ms(look, 100):.1f} ms a look, after a first of {first_s:.1f} s")
+        look = functools.partial(StreamingDetector(weights, engine), heatmaps)
+        yield f"`edge`, streaming, {name}", f"{mean_ms(look, REPEATS):.2f}"
+    yield "`paper`, on a whole window, torch", f"{_paper_window_ms(heatmaps):.0f}"
+
+
+@torch.inference_mode()
+def _paper_window_ms(heatmaps: Heatmaps) -> float:
+    paper = SIZES["paper"]
+    network = RHACNet(paper, heatmaps.grid, len(ACTIVITIES)).eval()
+    views = [
+        torch.from_numpy(view).repeat(paper.taps, 1, 1, 1)
+        for view in (heatmaps.horizontal, heatmaps.vertical)
+    ]
+    window = sliding_windows(torch.zeros(paper.taps), paper.taps)[-1:]
+    return mean_ms(lambda: network(*views, torch.ones(paper.taps, 2), window), 1)

@@ -1,7 +1,6 @@
 """A stopwatch, and the frames that it times."""
 
 import itertools
-import statistics
 import time
 from collections.abc import Callable, Iterator
 
@@ -14,15 +13,25 @@ ROUNDS = 5
 
 
 def mean_ms(work: Callable[[], object], repeats: int) -> float:
-    """The median of several rounds' means, after a first call that is not timed."""
-    work()
-    rounds_ms = []
-    for _ in range(ROUNDS):
-        start_s = time.perf_counter()
-        for _ in range(repeats):
-            work()
-        rounds_ms.append(1e3 * (time.perf_counter() - start_s) / repeats)
-    return statistics.median(rounds_ms)
+    return side_by_side_ms((work, repeats))[0]
+
+
+def side_by_side_ms(*jobs: tuple[Callable[[], object], int]) -> list[float]:
+    """Each job's CPU time a call: the median of several rounds of so many calls.
+
+    The jobs take turns, so that a busy spell of the machine slows them all. A first call of each
+    is not timed.
+    """
+    rounds_ms = np.empty((ROUNDS, len(jobs)))
+    for work, _ in jobs:
+        work()
+    for round_ms in rounds_ms:
+        for index, (work, repeats) in enumerate(jobs):
+            start_s = time.process_time()
+            for _ in range(repeats):
+                work()
+            round_ms[index] = 1e3 * (time.process_time() - start_s) / repeats
+    return np.median(rounds_ms, axis=0).tolist()
 
 
 def to_and_fro(scenario: Scenario, period_frames: int) -> Iterator[np.ndarray]:

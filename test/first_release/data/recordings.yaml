@@ -1,0 +1,2 @@
+recordings:
+- {recording: ../recording, split: train}
