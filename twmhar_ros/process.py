@@ -1,6 +1,7 @@
 """Settings for a process of our own."""
 
 import contextlib
+import ctypes
 import os
 import signal
 import sys
@@ -18,6 +19,12 @@ def use_one_thread() -> None:
         os.environ.setdefault(variable, "1")
     # Training asks for more threads. They must not spin for long on a core that others need.
     os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+
+
+def return_freed_memory() -> None:
+    """glibc keeps what start-up used and freed, which is tens of MB. Other C libraries may not."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
 
 
 @contextlib.contextmanager

@@ -13,7 +13,7 @@ def run(arguments: Namespace) -> None:
     if (arguments.table == "real") != bool(arguments.folder):
         raise InputError("the table `real` needs a FOLDER of recordings, and no other takes one")
     module, *settings = {
-        "topics": ("nodes.stopwatch", arguments.duration or LISTEN_S),
+        "topics": ("nodes.bench.stopwatch", arguments.duration or LISTEN_S),
         "real": ("bench.real", arguments.folder),
         "soak": ("bench.soak", arguments.duration or SOAK_S),
     }.get(arguments.table, (f"bench.{arguments.table}",))

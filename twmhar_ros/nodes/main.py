@@ -11,7 +11,7 @@ from typing import Any
 
 from twmhar_ros.errors import InputError
 from twmhar_ros.extras import explained
-from twmhar_ros.process import interruptible, use_one_thread
+from twmhar_ros.process import interruptible, return_freed_memory, use_one_thread
 
 # The launch file stops everything on this exit code, since starting again would not help.
 BAD_SET_UP = 2
@@ -74,7 +74,9 @@ def _run(programs: tuple[str, ...]) -> None:
             executor.add_node(node)
         # Launch forwards a Ctrl-C that the terminal has already sent; clean-up must survive it.
         clean_up.callback(signal.signal, signal.SIGINT, signal.SIG_IGN)
-        # Otherwise a full collection walks all of torch, and stalls a frame.
+        gc.collect()
+        return_freed_memory()
+        # Otherwise a full collection walks all of Numba and SciPy, and stalls a frame.
         gc.freeze()
         while True:
             executor.spin_once(timeout_sec=0.2)

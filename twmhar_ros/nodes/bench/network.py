@@ -22,8 +22,8 @@ from sensor_msgs.msg import Image
 from visualization_msgs.msg import MarkerArray
 
 from twmhar_ros import msg
+from twmhar_ros.nodes.bench.stopwatch import spin
 from twmhar_ros.nodes.client import OccupantClient
-from twmhar_ros.nodes.stopwatch import spin
 from twmhar_ros.radar.frames import seconds
 
 ADDRESSES = {"processing": "192.0.2.1", "driver": "192.0.2.2", "robot": "192.0.2.3"}
