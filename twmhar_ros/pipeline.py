@@ -20,8 +20,10 @@ from twmhar_ros.occupants.perception import Perception
 from twmhar_ros.occupants.results import Result
 from twmhar_ros.radar.description import Radar
 from twmhar_ros.radar.frames import Frame
+from twmhar_ros.rhacnet.portraits import Portraitist
+from twmhar_ros.rhacnet.runtime import onnx_engine
 from twmhar_ros.rhacnet.streaming import StreamingDetector, engine_for
-from twmhar_ros.rhacnet.weights import SHIPPED_WEIGHTS, Weights
+from twmhar_ros.rhacnet.weights import CLOSE_UP, SHIPPED_WEIGHTS, Weights
 
 BATCH_FRAMES = 32
 
@@ -34,9 +36,11 @@ class DetectorChoice:
 
     def set_up(self, perception: Perception, radar: Radar, grid: Grid) -> str | None:
         """If the network cannot be used, returns the notice that results will carry."""
-        misfit = self._weights.card.misfit(radar, grid)
+        card = self._weights.card
+        misfit = card.misfit(radar, grid)
         if not misfit:
-            perception.use(radar, self._network)
+            close_up = Portraitist(self._weights, radar) if card.close_up else None
+            perception.use(radar, self._network, close_up=close_up)
             return None
         notice = (
             f"the weights do not fit this radar ({misfit}), so the detector that needs no weights "
@@ -49,6 +53,8 @@ class DetectorChoice:
         """Runs the network and every kernel once, so that no live frame is the slow one."""
         card = self._weights.card
         self._network(Imager(card.radar, grid=card.grid).heatmaps())
+        if card.close_up:
+            onnx_engine(self._weights, CLOSE_UP)
         warm_kernels()
 
     @functools.cached_property

@@ -24,14 +24,15 @@ def in_parallel(
     work: Callable[[Item], Outcome], items: Sequence[Item], workers: int, title: str, done: int = 0
 ) -> list[Outcome]:
     """`title` and `done`, the count from an earlier run, are for the progress bar."""
-    with _outcomes(work, items, min(workers, len(items))) as outcomes:
+    with in_background(work, items, min(workers, len(items))) as outcomes:
         return list(with_progress(outcomes, title, done + len(items), done))
 
 
 @contextlib.contextmanager
-def _outcomes(
+def in_background(
     work: Callable[[Item], Outcome], items: Sequence[Item], workers: int
 ) -> Iterator[Iterator[Outcome]]:
+    """The outcomes in order, while the work goes on. One worker does each when it is asked for."""
     if workers <= 1:
         yield map(work, items)
         return

@@ -15,8 +15,8 @@ from twmhar_ros.rhacnet.model.decoder import FloorMap, Poses
 from twmhar_ros.rhacnet.model.loss import losses, total_loss
 from twmhar_ros.rhacnet.model.matching import match
 from twmhar_ros.rhacnet.model.network import RHACNet, sliding_windows
-from twmhar_ros.rhacnet.model.step import Step
 from twmhar_ros.rhacnet.model.tan import TemporalAttentionNetwork
+from twmhar_ros.rhacnet.runtime import OnnxEngine
 from twmhar_ros.rhacnet.streaming import StreamingDetector, engine_for
 from twmhar_ros.rhacnet.weights import SHIPPED_WEIGHTS, Weights
 
@@ -79,16 +79,26 @@ def test_mirrored_frames_put_people_where_the_others_do(heatmaps):
     np.testing.assert_allclose(flipped, plain, atol=0.3)
 
 
-def test_a_damaged_cached_model_is_made_again_and_is_what_export_writes(tmp_path, monkeypatch):
+def test_export_writes_a_whole_model_that_gives_what_the_carried_graph_does(tmp_path):
     twmhar("export", "--output", tmp_path / "edge.onnx")
-    model = (tmp_path / "edge.onnx").read_bytes()
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    monkeypatch.setattr(Step, "to_onnx", lambda _: model)
-    engine_for(Weights.load(), "cpu")
-    (cached,) = (tmp_path / "twmhar_ros").iterdir()
-    cached.write_bytes(model[:1000])
-    assert engine_for(Weights.load(), "cpu").input_shapes["horizontal"] == (1, 18, 128, 32)
-    assert cached.read_bytes() == model
+    whole, carried = (
+        OnnxEngine((tmp_path / "edge.onnx").read_bytes(), {}),
+        engine_for(shipped_weights(), "cpu"),
+    )
+    assert whole.input_shapes["horizontal"] == (1, 19, 128, 32)
+    rng = np.random.default_rng(0)
+    inputs = [rng.random(shape, np.float32) for shape in whole.input_shapes.values()]
+    for ours, theirs in zip(carried(inputs), whole(inputs), strict=True):
+        np.testing.assert_allclose(ours, theirs, atol=1e-3, rtol=1e-3)
+
+
+def test_a_damaged_graph_is_an_error_and_no_graph_names_this_machine():
+    weights = shipped_weights()
+    assert not any(b".py" in graph for graph in weights.graphs.values())
+    cut = {name: graph[:1000] for name, graph in weights.graphs.items()}
+    for damaged in ({"graphs": cut}, {"arrays": {}}):
+        with pytest.raises(InputError, match="do not match their graph"):
+            engine_for(dataclasses.replace(weights, **damaged), "cpu")
 
 
 def test_tan_is_a_softmax_over_time():

@@ -11,7 +11,7 @@ import sys
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from twmhar_ros.evaluation.scenes import CASES, scored_scenario
+from twmhar_ros.evaluation.cases import CASES, scored_scenario
 from twmhar_ros.evaluation.scoring import SceneScore
 from twmhar_ros.evaluation.summary import summarise
 from twmhar_ros.imaging.calibration.walk import calibrate_from_walk

@@ -76,7 +76,7 @@ def moves() -> None:
     ):
         move, seen = {"start_s": start_s, "duration_s": duration_s, "by_m": by_m}, 0
         for seed in range(40):
-            people = [{}] * head_counts[seed % len(head_counts)]
+            people: list[dict] = [{}] * head_counts[seed % len(head_counts)]
             values = {"seed": seed, "duration_s": 4, "people": people, "sensor_moves": [move]}
             simulator = Simulator(Scenario.model_validate(values))
             stream = HeatmapStream(simulator.radar)

@@ -16,7 +16,7 @@ from twmhar_ros.imaging.grid import Grid
 from twmhar_ros.learning.shards import INFO_FILE, DataSetInfo
 from twmhar_ros.mocap.sessions import LabelledRecording, Session, SessionList, sessions_from
 from twmhar_ros.rhacnet.architecture import SIZES
-from twmhar_ros.rhacnet.weights import misfit
+from twmhar_ros.rhacnet.fit import misfit
 from twmhar_ros.skeleton import ACTIVITIES
 from twmhar_ros.workers import in_parallel
 
@@ -78,7 +78,7 @@ def _survey(sessions: list[Session], arguments: Namespace) -> tuple[DataSetInfo,
     usual = [name for name in ACTIVITIES if name in activities or not activities]
     counts = {"real": len(sessions) - simulated, "simulated": simulated}
     values = {
-        "format_version": 1,
+        "format_version": 2,
         "radar": radars[0],
         "grid": Grid.for_radar(radars[0]),
         "activities": (*usual, *sorted(activities - set(usual))),

@@ -1,5 +1,6 @@
 """`twmhar evaluate`."""
 
+import dataclasses
 import functools
 import json
 from argparse import Namespace
@@ -8,7 +9,7 @@ from typing import Any
 
 from twmhar_ros.cli.common import check_outputs, stated_weights
 from twmhar_ros.errors import InputError
-from twmhar_ros.evaluation.scenes import CASES, scored_scenario
+from twmhar_ros.evaluation.cases import CASES, scored_scenario
 from twmhar_ros.files import atomically
 from twmhar_ros.mocap.sessions import Session, sessions_from
 from twmhar_ros.radar.description import Radar
@@ -22,6 +23,13 @@ REPORT_FILES = ("figures.json", "report.html", "classes.png")
 def run(arguments: Namespace) -> None:
     weights, case = stated_weights(arguments), CASES[arguments.case]
     radar = weights.card.radar
+    if arguments.no_close_up:
+        card = weights.card.model_copy(update={"close_up": None})
+        weights = dataclasses.replace(weights, card=card)
+    if arguments.samples:
+        values = radar.model_dump()
+        values["sweep"]["samples"] = arguments.samples
+        radar = Radar.from_values(values, "--samples")
     scenes: Sequence[Scenario | Session]
     if arguments.inputs:
         scenes = sessions = _held_out(arguments)

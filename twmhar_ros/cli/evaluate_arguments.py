@@ -20,6 +20,18 @@ CASE_NAMES = (
     "furnished_motionless",
     "lying",
     "thick_walls",
+    "no_background",
+    "children",
+    "large",
+    "seats",
+    "slumped",
+    "curled",
+    "weak_wave",
+    "low_mount",
+    "tripod",
+    "small_area",
+    "uncalibrated",
+    "unknown_wall",
 )
 
 
@@ -32,7 +44,11 @@ def add_arguments(command: ArgumentParser) -> None:
         help="a data set, a list of recordings, or a recording with labels; default: simulate",
     )
     command.add_argument(
-        "--case", choices=CASE_NAMES, default="background", help="default: %(default)s"
+        "--case",
+        choices=CASE_NAMES,
+        default="background",
+        metavar="CASE",
+        help="one of %(choices)s; default: %(default)s",
     )
     command.add_argument("--scenes", type=count, default=300, help="default: %(default)s")
     add_motion(command)
@@ -45,6 +61,10 @@ def add_arguments(command: ArgumentParser) -> None:
     command.add_argument(
         "--wall-loss-db", type=float, help="there and back; default: drawn for each scene"
     )
+    command.add_argument(
+        "--samples", type=count, help="to simulate in each sweep; 128 is quicker, and as good"
+    )
+    command.add_argument("--no-close-up", action="store_true", help="score RHACNet alone")
     command.add_argument(
         "--output", type=Path, metavar="DIR", help="gets figures.json, report.html and classes.png"
     )

@@ -1,23 +1,26 @@
 """`twmhar train`."""
 
-import functools
-import math
+import shlex
+import sys
 from argparse import Namespace
 from pathlib import Path
 
 from twmhar_ros.cli.common import claim_folder, stated_radar
 from twmhar_ros.errors import InputError
+from twmhar_ros.evaluation.scenes import mounts_m
 from twmhar_ros.files import digest
 from twmhar_ros.imaging.grid import Grid
 from twmhar_ros.learning.shards import INFO_FILE, DataSetInfo, open_shards
+from twmhar_ros.learning.synthesis import Scenes
 from twmhar_ros.progress import with_progress
 from twmhar_ros.radar.description import Radar
-from twmhar_ros.rhacnet.architecture import SIZES, Architecture
-from twmhar_ros.rhacnet.weights import SHIPPED_WEIGHTS, Card, Weights, misfit
+from twmhar_ros.rhacnet.architecture import SIZES, Architecture, CloseUpArchitecture
+from twmhar_ros.rhacnet.fit import misfit
+from twmhar_ros.rhacnet.weights import SHIPPED_WEIGHTS, Card, Weights
 from twmhar_ros.skeleton import ACTIVITIES
-from twmhar_ros.workers import in_parallel
 
 SCENES = 13_000
+SCENE_S = 6.6  # on average
 LEARNING_RATE, FINE_TUNING_RATE = 3e-3, 1e-3
 # More passes than this over a small data set only learn it by heart.
 PASSES = 12
@@ -47,17 +50,52 @@ def run(arguments: Namespace) -> None:
     sources = [*recorded.values(), *[simulated] * bool(arguments.scenes)]
     activities = tuple(dict.fromkeys(name for each in sources for name in each.activities))
     card = Card(
-        format_version=1,
+        format_version=2,
         architecture=architecture,
+        close_up=_close_up(arguments, start, recorded),
         radar=radar,
         grid=simulated.grid,
         activities=activities,
         training_data=", ".join(each.origin for each in sources)
         + (f"; before that, {start.card.training_data}" if start else ""),
         training_steps=start.card.training_steps if start else 0,
+        training_command=_command(arguments),
         mirrors=all(each.mirrors for each in sources),
+        mounts_m=mounts_m(radar) if arguments.scenes else (0, 0),
+        crops=True,
     )
     _train(arguments, card, start, simulated, recorded)
+
+
+def _close_up(
+    arguments: Namespace, start: Weights | None, recorded: dict[Path, DataSetInfo]
+) -> CloseUpArchitecture | None:
+    """A close-up that had not learnt from a lab's data would overrule an RHACNet that had."""
+    if arguments.no_close_up:
+        return None
+    if older := [folder for folder, info in recorded.items() if info.format_version == 1]:
+        print(
+            f"{older[0]} is of format 1 and holds no looks, so the weights get no close-up. "
+            "Build it again with `twmhar dataset` to have one.",
+            file=sys.stderr,
+        )
+        return None
+    if start and not arguments.scenes:
+        return start.card.close_up
+    return (start and start.card.close_up) or CloseUpArchitecture()
+
+
+def _command(arguments: Namespace) -> str:
+    """All that decides the weights, with folders by their names alone."""
+    words = ["twmhar", "train"]
+    for name in ("data", "radar", "motion", "init"):
+        if value := getattr(arguments, name):
+            paths = value if isinstance(value, list) else [value]
+            words += [f"--{name}", *(Path(path).resolve().name for path in paths)]
+    for name in ("size", "scenes", "steps", "batch_frames", "learning_rate", "seed"):
+        if (value := getattr(arguments, name)) is not None:
+            words += [f"--{name.replace('_', '-')}", str(value)]
+    return shlex.join(words + ["--no-close-up"] * arguments.no_close_up)
 
 
 def _simulated_info(arguments: Namespace, radar: Radar, architecture: Architecture) -> DataSetInfo:
@@ -68,7 +106,7 @@ def _simulated_info(arguments: Namespace, radar: Radar, architecture: Architectu
         load_segments(arguments.motion)
         motion = f"the training performers of {arguments.motion.resolve().name!r} and "
     return DataSetInfo(
-        format_version=1,
+        format_version=2,
         radar=radar,
         grid=Grid.for_radar(radar),
         activities=ACTIVITIES,
@@ -87,47 +125,43 @@ def _train(
 ) -> None:
     import torch
 
-    from twmhar_ros.learning.batches import BatchSampler
+    from twmhar_ros.learning.curriculum import Curriculum
+    from twmhar_ros.learning.supply import simulated_supply
     from twmhar_ros.learning.team import joined
     from twmhar_ros.learning.training import Plan, Trainer
-    from twmhar_ros.rhacnet.model.checkpoints import starting_network
 
     shards, validation = (
         [shard for folder, info in recorded.items() for shard in open_shards(folder / split, info)]
         for split in ("train", "validation")
     )
+    if not shards and not arguments.scenes:
+        raise InputError("the data sets hold no training shards")
+    scene_examples = SCENE_S * card.radar.frame_rate_hz / card.architecture.stride_frames
+    examples = sum(shard.frames for shard in shards) + arguments.scenes * scene_examples
+    steps = arguments.steps or max(MIN_STEPS, int(PASSES * examples / arguments.batch_frames))
     with joined(arguments.device) as (team, device):
         if team.leads:
-            claim_folder(arguments.output, card.model_dump(mode="json") | _origins(arguments))
+            settings = card.model_dump(mode="json", exclude={"training_command"})
+            claim_folder(arguments.output, settings | _origins(arguments))
         team.wait()
         workers = max(1, arguments.workers // team.size)
-        _simulate(arguments, simulated, slice(team.rank, None, team.size), workers)
-        team.wait()
-        shards += open_shards(arguments.output / "data", simulated)
-        if not shards:
-            raise InputError("the data sets hold no training shards")
-        torch.set_num_threads(workers)
-        examples = sum(shard.frames for shard in shards)
-        plan = Plan(
-            arguments.steps or max(MIN_STEPS, PASSES * examples // arguments.batch_frames),
-            arguments.learning_rate,
-            arguments.seed,
-            device,
-            arguments.batch_frames,
-        )
-        network = starting_network(card, start, arguments.seed)
-        trainer = Trainer(arguments.output, network, card, plan, team)
+        plan = Plan(steps, arguments.learning_rate, arguments.seed, device, arguments.batch_frames)
         info = simulated.model_copy(update={"activities": card.activities})
-        held_out = BatchSampler(info, validation, card.architecture, False) if validation else None
-        steps = trainer.run(BatchSampler(info, shards, card.architecture), held_out)
-        for _ in (
-            with_progress(steps, "training", plan.steps, trainer.step, _note)
-            if team.leads
-            else steps
-        ):
-            pass
+        curriculum = Curriculum(card, start, info, shards, validation, arguments.seed)
+        scenes = Scenes(
+            arguments.output / "data", simulated, arguments.motion, arguments.scenes, arguments.seed
+        )
+        with simulated_supply(scenes, plan, team, workers) as supply:
+            torch.set_num_threads(workers if device == "cpu" else 1)
+            trainer = Trainer(arguments.output, curriculum.courses, plan, team)
+            path = arguments.output / "weights.npz"
+            losses = trainer.run(supply, lambda step: curriculum.weights(step).save(path))
+            if team.leads:
+                losses = with_progress(losses, "training", steps, trainer.step, _note)
+            for _ in losses:
+                pass
         if team.leads:
-            print(arguments.output / "weights.npz")
+            print(path)
 
 
 def _origins(arguments: Namespace) -> dict[str, object]:
@@ -143,15 +177,3 @@ def _origins(arguments: Namespace) -> dict[str, object]:
 
 def _note(losses: dict[str, float]) -> str:
     return f"activity loss {losses['activity']:.2f}, joint loss {losses['joints']:.2f}"
-
-
-def _simulate(arguments: Namespace, info: DataSetInfo, share: slice, workers: int) -> None:
-    from twmhar_ros.learning.synthesis import SCENES_PER_SHARD, shard_path, simulate_shard
-
-    folder = arguments.output / "data"
-    indices = range(math.ceil(arguments.scenes / SCENES_PER_SHARD))[share]
-    missing = [index for index in indices if not shard_path(folder, index).exists()]
-    work = functools.partial(
-        simulate_shard, folder, info, arguments.motion, arguments.scenes, arguments.seed
-    )
-    in_parallel(work, missing, workers, "simulating", len(indices) - len(missing))

@@ -6,7 +6,7 @@ from pathlib import Path
 from twmhar_ros.cli.options import add_motion, add_radar, add_workers, count
 
 NAME = "train"
-SUMMARY = "train RHACNet; run it again to resume"
+SUMMARY = "train RHACNet and the close-up; run it again to resume"
 
 
 def add_arguments(command: ArgumentParser) -> None:
@@ -19,6 +19,7 @@ def add_arguments(command: ArgumentParser) -> None:
     add_radar(command, "the radar to simulate; default: the data's, or the default radar")
     add_motion(command)
     command.add_argument("--size", choices=("edge", "paper"), default="edge")
+    command.add_argument("--no-close-up", action="store_true", help="train RHACNet alone")
     command.add_argument("--init", metavar="WEIGHTS", help="start from these, or from 'shipped'")
     command.add_argument(
         "--scenes", type=count, help="to simulate; default: 13000, or none with --data"

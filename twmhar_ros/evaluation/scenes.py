@@ -1,8 +1,7 @@
-"""Random scenarios: wide ones to train on, and the named cases that are scored."""
+"""Wide random scenarios to train on."""
 
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +16,6 @@ from twmhar_ros.simulation.scenario import (
     Person,
     Room,
     Scenario,
-    Split,
     Step,
     TrueWall,
     Vibration,
@@ -46,21 +44,27 @@ KINDS = (
     *["short"] * 4,
     "long",
 )
-FURNISHED_CHANCE = 0.72
+CLOSE_KINDS = (*["short"] * 11, "descending")
+# Of whole scenes and of close ones, whose people cost less in a bare room.
+FURNISHED_CHANCES = (0.72, 0.35)
 # From a low robot to a tripod, against the height at which the radar is described.
-MOUNTS_M, MOUNT_CHANCES = (0.0, -0.45, -0.25, 0.3), (0.82, 0.06, 0.06, 0.06)
+MOUNTS_M, MOUNT_CHANCES = (0.0, -0.45, -0.25, 0.25, 0.5), (0.74, 0.08, 0.06, 0.06, 0.06)
 NAMED_WALLS_M = {
     "brick": (0.11, 0.37), "concrete": (0.12, 0.4), "reinforced_concrete": (0.12, 0.36),
     "hollow_block": (0.14, 0.3), "wood": (0.03, 0.2), "plasterboard": (0.08, 0.15),
     "glass": (0.004, 0.02), "none": (0.1, 0.2),
 }  # fmt: skip
-# Distinct streams of seeds, so that no scored scene was ever trained on.
-_TRAINING_STREAM, _STREAMS = 0, {"validation": 1, "test": 2, "train": 3}
+# Scored scenes come from other streams of seeds, so none was ever trained on.
+_TRAINING_STREAM = 0
 
 
-def training_scenario(radar: Radar, motion_folder: Path | None, seed: int, index: int) -> Scenario:
-    rng = np.random.default_rng([_TRAINING_STREAM, index, seed])
-    kind = KINDS[index % len(KINDS)]
+def training_scenario(
+    radar: Radar, motion_folder: Path | None, seed: int, index: int, close: bool = False
+) -> Scenario:
+    """A `close` scene is for the close-up alone, and holds as many people as a room can."""
+    rng = np.random.default_rng([_TRAINING_STREAM, index, seed, close])
+    kinds = CLOSE_KINDS if close else KINDS
+    kind = kinds[index % len(kinds)]
     rescue = kind == "rescue"
     chances = RESCUE_HEAD_COUNT_CHANCES if rescue else HEAD_COUNT_CHANCES
     head_count = rng.choice(len(chances), p=chances)
@@ -68,6 +72,11 @@ def training_scenario(radar: Radar, motion_folder: Path | None, seed: int, index
         # What people did before lingers in the slow filters, and must not be taken for the present.
         duration_s = rng.uniform(9, 16)
         people = [_changing_person(rng) for _ in range(rng.integers(2, 6))]
+    elif kind == "descending":
+        duration_s, people = 6.4, [_descending_person(rng) for _ in range(rng.integers(4, 8))]
+    elif close:
+        duration_s = rng.choice([2.6, 3.0, 3.4])
+        people = [_training_person(rng, motion_folder, 3, kind) for _ in range(rng.integers(4, 9))]
     else:
         duration_s = rng.uniform(*{"short": (2.8, 5.5), "long": (10, 26), "rescue": (19, 26)}[kind])
         people = [_training_person(rng, motion_folder, duration_s, kind) for _ in range(head_count)]
@@ -81,7 +90,7 @@ def training_scenario(radar: Radar, motion_folder: Path | None, seed: int, index
         room["y_m"] = right_m + inset_m[0], left_m - inset_m[1]
     if rng.random() < 0.15:
         room["depth_m"] = near_m + (far_m - near_m) * rng.uniform(0.4, 1)
-    if rng.random() < FURNISHED_CHANCE:
+    if rng.random() < FURNISHED_CHANCES[close]:
         room["furnished"] = True
         # Each kind of ghost is sometimes alone, so that none is known only by its company.
         if rng.random() < 0.45:
@@ -93,7 +102,7 @@ def training_scenario(radar: Radar, motion_folder: Path | None, seed: int, index
     return Scenario(
         seed=int(rng.integers(2**62)),
         duration_s=duration_s,
-        radar=_mounted(radar, rng.choice(MOUNTS_M, p=MOUNT_CHANCES)),
+        radar=mounted(radar, rng.choice(MOUNTS_M, p=MOUNT_CHANCES)),
         background_frames=int(rng.choice([10, 20, 40, 40, 100])),
         people=tuple(people),
         room=Room(
@@ -107,8 +116,14 @@ def training_scenario(radar: Radar, motion_folder: Path | None, seed: int, index
     )
 
 
-def _mounted(radar: Radar, raised_m: float) -> Radar:
-    raised_m = max(raised_m, min(0, 0.1 - radar.antennas.positions_m[:, 2].min()))
+def mounts_m(radar: Radar) -> tuple[float, float]:
+    """The least and the most that training raises the antennas by. None goes into the floor."""
+    lowest_m = min(0, 0.1 - float(radar.antennas.positions_m[:, 2].min()))
+    return round(max(min(MOUNTS_M), lowest_m), 3), max(MOUNTS_M)
+
+
+def mounted(radar: Radar, raised_m: float) -> Radar:
+    raised_m = max(raised_m, mounts_m(radar)[0])
     groups = {
         name: tuple((x, y, z + float(raised_m)) for x, y, z in getattr(radar.antennas, name))
         for name in ("tx", "rx")
@@ -116,10 +131,14 @@ def _mounted(radar: Radar, raised_m: float) -> Radar:
     return radar.model_copy(update={"antennas": radar.antennas.model_copy(update=groups)})
 
 
+def named_wall(rng: np.random.Generator) -> TrueWall:
+    material = rng.choice(list(NAMED_WALLS_M))
+    return TrueWall(material=material, thickness_m=rng.uniform(*NAMED_WALLS_M[material]))
+
+
 def _training_wall(rng: np.random.Generator) -> TrueWall:
     if rng.random() < 0.1:
-        material = rng.choice(list(NAMED_WALLS_M))
-        return TrueWall(material=material, thickness_m=rng.uniform(*NAMED_WALLS_M[material]))
+        return named_wall(rng)
     mismatch = rng.choice([0.05, 0.15, 0.36], p=[0.3, 0.4, 0.3])
     return TrueWall(loss_db=rng.uniform(2, 28), mismatch=mismatch)
 
@@ -155,6 +174,16 @@ def _changing_person(rng: np.random.Generator) -> Person:
     return Person(script=tuple(script))
 
 
+def _descending_person(rng: np.random.Generator) -> Person:
+    """Falls, or goes down on purpose."""
+    upright = _step(rng, ("standing", "walking", "waving"), duration_s=rng.uniform(0.5, 2))
+    down = rng.choice(["falling", "lying", "crawling", "sitting"], p=[0.45, 0.3, 0.1, 0.15])
+    if down == "falling":
+        upright = upright.model_copy(update={"duration_s": rng.uniform(0.5, 4)})
+    still = down != "crawling" and rng.random() < 0.5
+    return Person(script=(upright, Step(activity=down, still=still)))
+
+
 def _training_person(
     rng: np.random.Generator, motion_folder: Path | None, duration_s: float, kind: str
 ) -> Person:
@@ -183,9 +212,9 @@ def _training_person(
         changes[str(rng.choice(["enters_s", "leaves_s"], p=[0.3, 0.7]))] = (
             rng.uniform(0.1, 0.8) * duration_s
         )
-    if rng.random() < 0.07:
+    if rng.random() < 0.09:
         changes |= {"height_m": rng.uniform(1.0, 2.05), "girth": rng.uniform(0.8, 1.6)}
-    if not person.motion_folder and activity in CASUALTY_POSTURES and rng.random() < 0.25:
+    if not person.motion_folder and activity in CASUALTY_POSTURES and rng.random() < 0.35:
         step = person.script[0].model_copy(
             update={"posture": str(rng.choice(CASUALTY_POSTURES[activity]))}
         )
@@ -198,66 +227,3 @@ def _training_person(
         pause = Pause(start_s=rng.uniform(0, duration_s), duration_s=rng.uniform(2, 8))
         changes["breathing_pauses"] = (pause,)
     return person.model_copy(update=changes)
-
-
-@dataclass(frozen=True)
-class Case:
-    """A kind of scene to score."""
-
-    head_counts: tuple[int, ...]
-    activities: tuple[str, ...]
-    duration_s: float
-    scored_from_s: float
-    background: bool = False
-    still: bool = False
-    fan_chance: float = 0.0
-    wall_mismatch: float = 0.15
-    changes: bool = False  # people go from one activity to another
-    scattering: Literal["surface"] | None = None
-    furnished: bool = False
-    wall_loss_db: tuple[float, float] | None = None
-
-
-CASES = {
-    "background": Case((1, 2, 3), ACTIVITIES, 6, 2, background=True),
-    "crowd": Case((4, 5, 6), ACTIVITIES, 6, 2, background=True),
-    "transfer": Case((1, 2, 3), ACTIVITIES, 6, 2, background=True, scattering="surface"),
-    "changing": Case((1, 2, 3), ACTIVITIES, 30, 2, background=True, changes=True),
-    "moving": Case((1, 2, 3), MOVING, 7, 3, wall_mismatch=1 / 3),
-    "motionless": Case((1, 2, 3), RESTING, 24, 20, still=True, wall_mismatch=1 / 3),
-    "restless": Case((1, 2, 3), RESTING, 24, 20),
-    "empty": Case((0,), (), 30, 5, fan_chance=0.5),
-    "furnished": Case((1, 2, 3), ACTIVITIES, 6, 2, background=True, furnished=True),
-    "furnished_motionless": Case((1, 2, 3), RESTING, 24, 20, still=True, furnished=True),
-    "lying": Case((1, 2, 3), ("lying",), 122, 120, still=True),
-    "thick_walls": Case((1,), RESTING, 30, 20, still=True, wall_loss_db=(8, 40)),
-}
-
-
-def scored_scenario(
-    case: Case, radar: Radar, motion_folder: Path | None, split: Split, index: int
-) -> Scenario:
-    rng = np.random.default_rng([_STREAMS[split], index, 1])
-    people = tuple(
-        Person(
-            script=(_step(rng, case.activities, still=case.still),),
-            motion_folder=motion_folder,
-            split=split,
-            scattering=case.scattering,
-        )
-        if not case.changes
-        else Person()
-        for _ in range(case.head_counts[index % len(case.head_counts)])
-    )
-    return Scenario(
-        seed=int(rng.integers(2**62)),
-        duration_s=case.duration_s,
-        radar=radar,
-        background_frames=40 * case.background,
-        people=people,
-        room=Room(fans=int(rng.random() < case.fan_chance), furnished=case.furnished),
-        wall=TrueWall(
-            mismatch=case.wall_mismatch,
-            loss_db=rng.uniform(*case.wall_loss_db) if case.wall_loss_db else None,
-        ),
-    )

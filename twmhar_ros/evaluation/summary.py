@@ -32,6 +32,8 @@ def summarise(scenes: Sequence[SceneScore], frame_rate_hz: float) -> dict[str, A
         "false_tracks": sum(len(scene.false_ids) for scene in scenes),
         "id_switches": sum(scene.id_switches for scene in scenes),
         "wrongly_clear": _over(np.mean, [each.wrongly_clear for each in scenes if each.occupied]),
+        "ok_by_20_s": _over(np.mean, [each.first_ok_s <= 20 for each in scenes]),
+        "ok_by_the_end": _over(np.mean, [each.first_ok_s < np.inf for each in scenes]),
         "rates_given": round(len(rates) / max(1, len(true_rows)), 4),
         "rates_given_within_2_bpm": _over(np.mean, rates <= 2),
         "calibration_error": _calibration_error(_labelled(rows)),
@@ -84,6 +86,8 @@ def _figures(rows: np.ndarray, frames: int | None) -> dict[str, float | None]:
         **_false_figures(rows, frames),
         "position_error_m": _over(np.median, rows["position_error_m"]),
         "joint_error_m": _over(np.mean, rows["joint_error_m"]),
+        "shape_error_m": _over(np.mean, rows["shape_error_m"]),
+        "bones_off": _over(np.mean, rows["bones_off"]),
         "rate_error_bpm": _over(np.median, rows["rate_error_bpm"]),
     }
 

@@ -1,6 +1,7 @@
-"""A data set on disk: labelled heatmaps, one byte a value, in memory-mapped shards."""
+"""A data set on disk: labelled heatmaps and looks, one byte a value, in shards."""
 
-from collections.abc import Iterable, Sequence
+import itertools
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -10,15 +11,15 @@ from pydantic import Field
 
 from twmhar_ros.files import atomically
 from twmhar_ros.imaging.grid import Grid
-from twmhar_ros.imaging.heatmaps import FLOOR_DB, HORIZONTAL_MAPS, VERTICAL_MAPS, Heatmaps
+from twmhar_ros.imaging.heatmaps import HORIZONTAL_MAPS, VERTICAL_MAPS, Heatmaps
 from twmhar_ros.radar.description import Radar
 from twmhar_ros.radar.recording import open_array
+from twmhar_ros.rhacnet.map_scales import byte_scale
 from twmhar_ros.settings import Settings
 from twmhar_ros.simulation.scenario import MAX_PEOPLE
 from twmhar_ros.skeleton import JOINTS, MAX_CLASSES
 
 INFO_FILE = "dataset.yaml"
-CEILING_DB = 95.0
 LABEL_TYPE = np.dtype([
     ("starts_scene", bool),
     ("age_s", np.float32),
@@ -29,7 +30,7 @@ LABEL_TYPE = np.dtype([
 
 
 class DataSetInfo(Settings):
-    format_version: Literal[1]
+    format_version: Literal[1, 2]  # 2 holds the close-up's looks too
     radar: Radar
     grid: Grid
     activities: tuple[str, ...] = Field(min_length=1, max_length=MAX_CLASSES)
@@ -46,20 +47,13 @@ class Example:
     activities: np.ndarray
 
 
-def byte_scale(names: Sequence[str], grid: Grid) -> tuple[np.ndarray, np.ndarray]:
-    """Each map's value at byte 0, and its step, shaped `[maps, 1, 1]`."""
-    spans = {"doppler": (-1, 1), "breathing_quality": (0, 1), "breathing_rate_bpm": (0, 51)}
-    heights_m = min(0, grid.area.z_m[0]), max(grid.area.z_m[1], grid.size_m[2])
-    units = {"m": heights_m, "turns": (0, 1)}
-    limits = [
-        spans.get(name) or units.get(name.rpartition("_")[2], (FLOOR_DB, CEILING_DB))
-        for name in names
-    ]
-    low, high = np.array(limits, np.float32).reshape(-1, 2).T[..., None, None]
-    return low, (high - low) / 255
-
-
-def write_shard(folder: Path, info: DataSetInfo, scenes: Iterable[Iterable[Example]]) -> None:
+def write_shard(
+    folder: Path,
+    info: DataSetInfo,
+    scenes: Iterable[Iterable[Example]],
+    look_runs: Callable[[], Sequence[np.ndarray]] = tuple,
+) -> None:
+    """`look_runs` is called once the scenes have been gone through."""
     scales = {
         view: byte_scale(names, info.grid)
         for view, names in zip(("horizontal", "vertical"), info.maps, strict=True)
@@ -76,12 +70,15 @@ def write_shard(folder: Path, info: DataSetInfo, scenes: Iterable[Iterable[Examp
             label["has_background"] = example.heatmaps.has_background
             label["keypoints_m"][people:] = np.nan
             label["keypoints_m"][:people] = example.keypoints_m
-            label["activities"][:people] = example.activities
+            label["activities"][:people] = np.maximum(example.activities, -1)
             labels.append(label)
     with atomically(folder) as partial:
         partial.mkdir()
         for name, rows in {**views, "labels": labels}.items():
             np.save(partial / f"{name}.npy", np.stack(rows))
+        if runs := look_runs():
+            np.save(partial / "looks.npy", np.concatenate(runs))
+            np.save(partial / "look_bounds.npy", np.cumsum([0, *map(len, runs)]))
 
 
 class Shard:
@@ -90,6 +87,19 @@ class Shard:
         starts = open_array(folder / "labels.npy")["starts_scene"]
         self.frames = len(starts)
         self.scene_bounds = np.append(np.flatnonzero(starts), self.frames)
+        self.look_bounds = np.zeros(1, int)
+        if (folder / "looks.npy").exists():
+            self.look_bounds = np.array(open_array(folder / "look_bounds.npy"))
+            stored = open_array(folder / "looks.npy")
+            self._look_type, self._look_offset = stored.dtype, stored.offset  # type: ignore[attr-defined]
+
+    def classes_in(self, info: DataSetInfo) -> np.ndarray:
+        """Where each of this shard's activities is among those of `info`. Not known stays -1."""
+        return np.array([*map(info.activities.index, self.info.activities), -1])
+
+    def read_looks(self, first: int, count: int) -> np.ndarray:
+        offset = self._look_offset + first * self._look_type.itemsize
+        return np.fromfile(self._folder / "looks.npy", self._look_type, count, offset=offset)
 
     def read(self, frames: slice) -> list[np.ndarray]:
         """Horizontal maps, vertical maps and labels. No file stays open, however many shards."""
@@ -101,6 +111,29 @@ class Shard:
         if missing := len(self.info.maps[0]) - horizontal.shape[1]:
             horizontal = np.pad(horizontal, ((0, 0), (0, missing), (0, 0), (0, 0)))
         return [horizontal, vertical, labels]
+
+
+class RunIndex:
+    """Picks one of the shards' scenes, or runs of looks, at random."""
+
+    def __init__(self, bounds_of: Callable[[Shard], np.ndarray]) -> None:
+        self._bounds_of = bounds_of
+        self.runs: list[tuple[Shard, int, int]] = []
+        self._chances = np.zeros(1)
+
+    def extend(self, shards: Sequence[Shard]) -> None:
+        fresh = [
+            (shard, start, end)
+            for shard in shards
+            for start, end in itertools.pairwise(self._bounds_of(shard).tolist())
+        ]
+        self.runs += fresh
+        # A long run holds more than a short one, but far from in proportion.
+        chances = np.cumsum(np.sqrt([end - start for _, start, end in fresh]))
+        self._chances = np.append(self._chances, self._chances[-1] + chances)
+
+    def draw(self, rng: np.random.Generator) -> tuple[Shard, int, int]:
+        return self.runs[np.searchsorted(self._chances[1:], rng.uniform(0, self._chances[-1]))]
 
 
 def open_shards(folder: Path, info: DataSetInfo) -> list[Shard]:

@@ -8,6 +8,7 @@ from twmhar_ros.skeleton import UNKNOWN
 CHANGES_PER_S = 0.1
 EVIDENCE_S = 0.25
 MIN_LIKELIHOOD = 1e-3
+DETECTOR_SHARE = 0.25
 # Fitted on validation scenes, so that a probability of 0.9 is right nine times in ten.
 TEMPERATURE = 1.9
 SWITCH_ODDS = 1.5
@@ -45,14 +46,28 @@ class ActivityFilter:
         """From the newest evidence alone, so that the track follows a first step."""
         return 0.5 if self._newest is None else float(self._newest @ self._travels)
 
-    def update(self, likelihood: np.ndarray | None, trust: float, step_s: float) -> None:
+    @property
+    def index(self) -> int:
+        return self._current
+
+    def update(
+        self,
+        likelihood: np.ndarray | None,
+        trust: float,
+        step_s: float,
+        close_up: np.ndarray | None = None,
+    ) -> None:
+        """`likelihood` is the detector's. Beside the close-up's, it counts for little."""
         self.held_s += step_s
+        self._newest = self._newest if likelihood is None else likelihood
+        if close_up is not None:
+            seen = 1 if likelihood is None else (likelihood + MIN_LIKELIHOOD) ** DETECTOR_SHARE
+            likelihood, trust = _normalised(close_up * seen), 1
         if likelihood is None:
             return
         if self._belief is None:
             self._belief = _normalised(np.ones(len(self._names)))
             self._current = int(likelihood.argmax())
-        self._newest = likelihood
         change = min(1, CHANGES_PER_S * step_s)
         prior = (1 - change) * self._belief + change / len(self._names)
         self._belief = _normalised(

@@ -8,6 +8,7 @@ import numpy as np
 from twmhar_ros.detection.chest import Breath
 from twmhar_ros.detection.detections import Detection
 from twmhar_ros.occupants.activity import ActivityFilter
+from twmhar_ros.occupants.figure import Figure
 from twmhar_ros.occupants.track import Track
 
 REPORT_ABOVE = 0.65
@@ -36,6 +37,7 @@ class Candidate:
         self.track = Track(detection)
         self.activity = ActivityFilter(activities, detection.activity_probabilities)
         self.detection: Detection | None = detection
+        self.figure: Figure | None = None
         self.id: int | None = None
         self.reported = False  # is being detected
         self.kept = False  # is not, and stays listed
@@ -74,10 +76,16 @@ class Candidate:
         self.detection = detection
         self.pass_time(step_s)
         probability = detection.probability if detection else 0.0
+        figure = self.figure if self.figure and self.figure.is_fresh else None
+        if figure:
+            probability = figure.second_opinion(probability)
         time_constant_s = RISE_S if probability > self.belief else self._blend(FADE_S)
         self.belief -= math.expm1(-step_s / time_constant_s) * (probability - self.belief)
         self.activity.update(
-            detection.activity_probabilities if detection else None, probability, step_s
+            detection.activity_probabilities if detection else None,
+            probability,
+            step_s,
+            figure.portrait.activity_probabilities if figure else None,
         )
         # A faint detection must not drag someone who is listed from where they were last seen.
         if detection and (probability > REPORT_UNTIL_BELOW or not self.kept):

@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from twmhar_ros.occupants.results import Event, EventKind, Occupant
 from twmhar_ros.skeleton import HEAD
 
-# A head that goes from upright to the floor this quickly was not lowered on purpose.
+FALL_PROBABILITY = 0.5
+# Nobody gets up and falls again within this time.
+ONE_FALL_S = 4.0
+# For weights with no close-up: a head that goes from upright to the floor this quickly has fallen.
 FALL_WITHIN_S = 0.67
 UPRIGHT_HEAD_M = 1.3
 FLOOR_HEAD_M = 0.55
@@ -24,6 +27,7 @@ class _History:
     upright_s: float = 0.0
     since_upright_s: float = float("inf")
     down_s: float = 0.0
+    since_fall_s: float = float("inf")
     waving_s: float = 0.0
 
 
@@ -58,13 +62,20 @@ class EventWatcher:
         )
         if waved_s < WAVING_FOR_S <= history.waving_s:
             yield EventKind.WAVING_FOR_HELP
-        if occupant.keypoints_m is not None and _has_fallen(
-            history, occupant.keypoints_m[HEAD, 2], step_s
-        ):
+        history.since_fall_s += step_s
+        if _has_fallen(history, occupant, step_s) and history.since_fall_s > ONE_FALL_S:
+            history.since_fall_s = 0.0
             yield EventKind.FELL
 
 
-def _has_fallen(history: _History, head_m: float, step_s: float) -> bool:
+def _has_fallen(history: _History, occupant: Occupant, step_s: float) -> bool:
+    if occupant.fall_probability is not None:
+        return occupant.fall_probability > FALL_PROBABILITY
+    keypoints_m = occupant.keypoints_m
+    return keypoints_m is not None and _head_has_dropped(history, keypoints_m[HEAD, 2], step_s)
+
+
+def _head_has_dropped(history: _History, head_m: float, step_s: float) -> bool:
     history.upright_s = (history.upright_s + step_s) * (head_m > UPRIGHT_HEAD_M)
     history.down_s = (history.down_s + step_s) * (head_m < FLOOR_HEAD_M)
     history.since_upright_s = (

@@ -15,12 +15,14 @@ from twmhar_ros.detection.weightless import WeightlessDetector, echo_sigma_m
 from twmhar_ros.imaging.heatmaps import Heatmaps
 from twmhar_ros.imaging.zones import Zone, in_zones
 from twmhar_ros.occupants.candidate import Candidate
+from twmhar_ros.occupants.close_looks import CloseLooks, portrayed
 from twmhar_ros.occupants.events import EventWatcher
 from twmhar_ros.occupants.results import Occupant, PossiblePerson, Result, Status, Whereabouts
 from twmhar_ros.occupants.roster import Roster
 from twmhar_ros.occupants.status import Judge
 from twmhar_ros.occupants.tracker import Tracker
 from twmhar_ros.radar.description import Radar
+from twmhar_ros.rhacnet.portraits import Portraitist
 
 MAX_UNWATCHED_S = 1.0
 # A body at the edge of the area has echoes this far outside it.
@@ -39,11 +41,20 @@ class Perception:
         self._events, self._tracker = EventWatcher(), Tracker((), self._ids)
         self._occupants: tuple[Occupant, ...] = ()
         self._notices: tuple[str, ...] = ()
-        self._scenes = 0
+        self._scenes = self._heard_count = 0
+        self._resets: int | None = None
+        self._age_s = self._tracked_s = 0.0
 
-    def use(self, radar: Radar, network: Detector | None, notices: Sequence[str] = ()) -> None:
+    def use(
+        self,
+        radar: Radar,
+        network: Detector | None,
+        notices: Sequence[str] = (),
+        close_up: Portraitist | None = None,
+    ) -> None:
         """With no network, the detector that needs no weights is used. Nobody is forgotten."""
         self._radar, self._notices = radar, tuple(notices)
+        self._close_looks = CloseLooks(close_up) if close_up else None
         self.watch = Watch(radar, tracks=network is None)
         self.detector = network or WeightlessDetector(self.watch)
         self._evidence = Evidence(self.watch, has_network=network is not None)
@@ -66,6 +77,8 @@ class Perception:
         if heatmaps.resets == self._resets and heatmaps.frame_count > self._heard_count > 0:
             self._heard_count = heatmaps.frame_count
             self.watch.push(heatmaps)
+            if self._close_looks:
+                self._close_looks.listen(heatmaps)
 
     def push(self, heatmaps: Heatmaps) -> Result:
         if heatmaps.sensor_moving or heatmaps.scenes > self._scenes:
@@ -98,10 +111,12 @@ class Perception:
             person.keep()
         self._occupants = tuple(map(self._describe, self._tracker.listed))
         self._possible: tuple[PossiblePerson, ...] = ()
-        self._resets: int | None = None
+        self._resets = None
         self._turn: int | None = None
         self._age_s = self._tracked_s = self._coasted_s = 0.0
         self._heard_count = 0
+        if self._close_looks:
+            self._close_looks.reset()
         self.detections: list[Detection] = []
 
     def _wait(self, step_s: float) -> None:
@@ -116,10 +131,16 @@ class Perception:
         self._heard_count = heatmaps.frame_count
         self.watch.push(heatmaps)
         self._coasted_s += step_s
+        if self._close_looks:
+            self._close_looks.listen(heatmaps)
+            self._close_looks.update(self._tracker.candidates, step_s, self._coasted_s)
         # Turns start on odd frames, so that none falls on the breathing filters' busy frame.
         turn = (heatmaps.frame_count + 1) // self.detector.every_frames
         if turn == self._turn:
-            self._occupants = tuple(_coast(each, step_s) for each in self._occupants)
+            self._occupants = tuple(
+                portrayed(_coast(each, step_s), person)
+                for each, person in zip(self._occupants, self._tracker.listed, strict=True)
+            )
             return
         seen = self._evidence.weigh(self.detector(heatmaps), heatmaps)
         seen = [each for each in seen if not self._is_operator(each.position_m)]
@@ -192,7 +213,7 @@ class Perception:
         variance_m2 = track.sigma_m**2
         if person.reported:
             variance_m2 = np.maximum(variance_m2, [*(axis.place_m2 for axis in track.axes), 0])
-        return Occupant(
+        occupant = Occupant(
             id=person.id or 0,
             position_m=position_m,
             velocity_m_s=np.array([*track.velocity_m_s, 0]),
@@ -209,6 +230,7 @@ class Perception:
             breath_trace=person.breath.trace if person.breath else (),
             breath_step_s=history.period_s if person.breath else 0.0,
         )
+        return portrayed(occupant, person)
 
 
 def _operator_images_m(radar: Radar) -> list[np.ndarray]:

@@ -58,6 +58,7 @@ class Occupant:
     # Where they face or, if they lie or crawl, where the head points: anticlockwise from x.
     heading_rad: float | None = None
     heading_confidence: float = 0.0  # the chance that it is right to within 45 degrees
+    fall_probability: float | None = None  # that they have just fallen, where a close-up can say
 
 
 @dataclass(frozen=True)

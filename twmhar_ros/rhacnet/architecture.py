@@ -30,6 +30,14 @@ class Architecture(Settings):
         return -(-self.window_frames // self.stride_frames)
 
 
+class CloseUpArchitecture(Settings):
+    filters: Width = 46
+    range_width: Width = 128
+    range_blocks: Count = 3
+    summary_width: Width = 256
+    memory_width: Width = 192
+
+
 SIZES = {
     # Imaging's filters already span the frames between two of these taps.
     "edge": Architecture(

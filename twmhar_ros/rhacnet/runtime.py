@@ -1,55 +1,48 @@
-"""Runs the network on the CPU with ONNX Runtime, which is quicker than torch and starts sooner."""
+"""Runs the networks on the CPU with ONNX Runtime, which is quicker than torch and far lighter."""
 
-import contextlib
 import functools
-import hashlib
-import os
-from pathlib import Path
 
 import numpy as np
 import onnxruntime
 
-from twmhar_ros.files import atomically
+from twmhar_ros.errors import InputError
 from twmhar_ros.rhacnet.weights import Weights
-
-CACHED_MODELS = 8
 
 
 class OnnxEngine:
-    def __init__(self, model: bytes) -> None:
+    def __init__(self, graph: bytes, arrays: dict[str, np.ndarray]) -> None:
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+        options.intra_op_num_threads, options.enable_cpu_mem_arena = 1, False
+        options.log_severity_level = 4
+        # Counters are for training alone.
+        needed = {name: np.ascontiguousarray(each) for name, each in arrays.items() if each.ndim}
+        values = [onnxruntime.OrtValue.ortvalue_from_numpy(each) for each in needed.values()]
+        try:
+            options.add_external_initializers(list(needed), values)
+            self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        except Exception as error:  # ONNX Runtime's errors share no other base
+            raise InputError(f"the weights do not match their graph: {error}") from error
         self.input_shapes = {each.name: tuple(each.shape) for each in self._session.get_inputs()}
 
     def __call__(self, inputs: list[np.ndarray]) -> list[np.ndarray]:
         return self._session.run(None, dict(zip(self.input_shapes, inputs, strict=True)))
 
 
-@functools.lru_cache(maxsize=1)
-def onnx_engine(weights: Weights) -> OnnxEngine:
-    """Exporting takes torch and some seconds, so each model is kept in the user's cache."""
-    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    path = Path(home) / "twmhar_ros" / f"{_fingerprint(weights)}.onnx"
-    # A cached model that is absent, or was damaged by a power cut, is made again.
-    with contextlib.suppress(Exception):
-        return OnnxEngine(path.read_bytes())
-    from twmhar_ros.rhacnet.model.step import Step
-
-    model = Step(weights).to_onnx()
-    # A robot's disk may be read-only or full, which costs only a slow start.
-    with contextlib.suppress(OSError):
-        with atomically(path) as partial:
-            partial.write_bytes(model)
-        for old in sorted(path.parent.glob("*.onnx"), key=os.path.getmtime)[:-CACHED_MODELS]:
-            old.unlink()
-    return OnnxEngine(model)
+@functools.lru_cache(maxsize=2)
+def onnx_engine(weights: Weights, network: str) -> OnnxEngine:
+    if network not in weights.graphs:
+        weights = with_graphs(weights)
+    return OnnxEngine(weights.graphs[network], weights.arrays_of(network))
 
 
-def _fingerprint(weights: Weights) -> str:
-    digest = hashlib.sha256(weights.card.model_dump_json().encode())
-    for name, array in weights.arrays.items():
-        digest.update(f"{name}{array.shape}".encode() + array.tobytes())
-    for source in sorted(Path(__file__).parent.rglob("*.py")):
-        digest.update(source.read_bytes())
-    return digest.hexdigest()[:32]
+def with_graphs(weights: Weights) -> Weights:
+    """Weights of format 1 hold no graph, and only torch can make one."""
+    try:
+        from twmhar_ros.rhacnet.model.graphs import exported
+    except ModuleNotFoundError as error:
+        raise InputError(
+            "these weights are of format 1, which holds no graph. Run `pip install "
+            "'twmhar_ros[train]'`, or convert them once where that is installed, with "
+            "`twmhar export --weights OLD.npz --output NEW.npz`"
+        ) from error
+    return exported(weights)

@@ -5,11 +5,13 @@ import math
 from typing import Protocol
 
 import numpy as np
-from scipy.special import softmax
 
 from twmhar_ros.detection.detections import Detection
 from twmhar_ros.imaging.heatmaps import Heatmaps
-from twmhar_ros.rhacnet.weights import Weights
+from twmhar_ros.rhacnet.fit import Regridder
+from twmhar_ros.rhacnet.portraits import softmax
+from twmhar_ros.rhacnet.runtime import onnx_engine
+from twmhar_ros.rhacnet.weights import RHACNET, Weights
 from twmhar_ros.skeleton import PELVIS, mirrored
 
 # Imaging's quickest filters span 0.2 s, so looking more often than this shows nothing new.
@@ -29,9 +31,7 @@ class Engine(Protocol):
 
 def engine_for(weights: Weights, device: str) -> Engine:
     if device == "cpu":
-        from twmhar_ros.rhacnet.runtime import onnx_engine
-
-        return onnx_engine(weights)
+        return onnx_engine(weights, RHACNET)
     from twmhar_ros.rhacnet.model.step import TorchEngine
 
     return TorchEngine(weights, device)
@@ -41,7 +41,8 @@ class StreamingDetector:
     def __init__(self, weights: Weights, engine: Engine) -> None:
         self.activities = weights.card.activities
         self._architecture, self._engine = weights.card.architecture, engine
-        self._mirrors = weights.card.mirrors
+        self._mirrors, self._grid = weights.card.mirrors, weights.card.grid
+        self._regridder: Regridder | None = None
         # It must divide the stride, so that every window finds its earlier frames.
         self.every_frames = math.gcd(
             self._architecture.stride_frames,
@@ -78,6 +79,10 @@ class StreamingDetector:
         return [each[0] for each in outputs[:first_kept]]
 
     def __call__(self, heatmaps: Heatmaps) -> list[Detection]:
+        if heatmaps.grid != self._grid:
+            if not self._regridder or self._regridder.grid != heatmaps.grid:
+                self._regridder = Regridder(self._grid, heatmaps.grid)
+            heatmaps = self._regridder(heatmaps)
         # Every other ring sees the mirror image, so the tracker averages two opinions for free.
         ring = heatmaps.frame_count % self._architecture.stride_frames // self.every_frames
         flips = self._mirrors and ring % 2
@@ -91,7 +96,7 @@ class StreamingDetector:
 
 
 def presence(logits: np.ndarray) -> np.ndarray:
-    return 1 - softmax(logits.astype(float), axis=1)[:, -1]
+    return 1 - softmax(logits.astype(float))[:, -1]
 
 
 def detections_from(
@@ -101,7 +106,7 @@ def detections_from(
     log_error_m: np.ndarray,
     features: np.ndarray,
 ) -> list[Detection]:
-    activities = softmax(logits[:, :-1].astype(float), axis=1)
+    activities = softmax(logits[:, :-1].astype(float))
     sigma_m = np.full((len(logits), 3), HEIGHT_SIGMA_M)
     sigma_m[:, :2] = math.sqrt(2) * np.exp(log_error_m.clip(-4, 1))
     return [

@@ -11,8 +11,6 @@ HIP_FLEX, HIP_SPREAD, HIP_TURN, KNEE, ARM_FLEX, ARM_SPREAD, ARM_TURN, ELBOW = (
 )
 ANGLE_COUNT = 24
 
-# The length of the bone that ends at each joint, as a share of stature.
-_LENGTHS = np.array([0, *[0.055, 0.24, 0.24] * 2, 0.135, 0.15, 0.05, 0.06, *[0.1, 0.17, 0.145] * 2])
 # How far the flesh around each joint keeps it off the floor.
 CLEARANCE_M = np.array(
     [0.1, *[0.08, 0.06, 0.075] * 2, 0.1, 0.1, 0.08, 0.09, *[0.06, 0.04, 0.03] * 2]
@@ -25,7 +23,7 @@ def draw_bone_lengths_m(rng: np.random.Generator, height_m: float) -> np.ndarray
     variation[sk.LEFT_SHOULDER] = rng.uniform(0.7, 1.25)
     variation[[sk.LEFT_HIP, sk.LEFT_KNEE, sk.LEFT_ANKLE]] = variation[sk.RIGHT_HIP : sk.LEFT_HIP]
     variation[sk.RIGHT_SHOULDER :] = variation[sk.LEFT_SHOULDER : sk.RIGHT_SHOULDER]
-    return height_m * _LENGTHS * variation
+    return height_m * sk.BONE_SHARES * variation
 
 
 def rotation(axis: int, angle: np.ndarray) -> np.ndarray:
@@ -47,10 +45,7 @@ def leftward(joints_m: np.ndarray) -> complex:
 
 def joints_from_directions(directions: np.ndarray, lengths_m: np.ndarray) -> np.ndarray:
     """Joints `[n, 17, 3]` about the pelvis, from the direction of the bone that ends at each."""
-    joints = np.zeros_like(directions)
-    for parent, child in sk.BONES:
-        joints[:, child] = joints[:, parent] + directions[:, child] * lengths_m[child]
-    return joints
+    return sk.CHAINS @ (directions * lengths_m[:, None])
 
 
 def joints_from_angles(angles: np.ndarray, lengths_m: np.ndarray) -> np.ndarray:

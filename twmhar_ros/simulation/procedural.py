@@ -9,7 +9,7 @@ from scipy.interpolate import PchipInterpolator
 from twmhar_ros import skeleton as sk
 from twmhar_ros.simulation import body
 from twmhar_ros.simulation.activities import Behaviour, draw_behaviour
-from twmhar_ros.simulation.clips import IN_TRANSITION, MOTION_RATE_HZ, Clip
+from twmhar_ros.simulation.clips import FALLING, IN_TRANSITION, MOTION_RATE_HZ, Clip
 from twmhar_ros.simulation.postures import draw_posture
 from twmhar_ros.simulation.scenario import Step
 
@@ -72,7 +72,8 @@ def _transition(
     eased = progress**2 if falls else 0.5 - 0.5 * np.cos(np.pi * progress)
     angles = PchipInterpolator(np.linspace(0, 1, len(keys)), keys)(eased)
     speed_m_s = before.speed_m_s * (1 - progress[1:]) ** 3 + after.speed_m_s * progress[1:] ** 3
-    return _clip(angles, speed_m_s, before.on_feet != after.on_feet, IN_TRANSITION, lengths_m)
+    activity = FALLING if falls and not before.on_floor else IN_TRANSITION
+    return _clip(angles, speed_m_s, before.on_feet != after.on_feet, activity, lengths_m)
 
 
 def _clip(

@@ -33,7 +33,7 @@ class SimulatedFrame:
     time_s: float  # the end of the sweep
     samples: np.ndarray  # [tx, rx, samples]
     keypoints_m: np.ndarray  # [people, 17, 3] in the radar's axes, NaN for anyone not in the room
-    activities: np.ndarray  # [people], indices into ACTIVITIES or IN_TRANSITION
+    activities: np.ndarray  # [people], as a clip has them
 
     @property
     def people(self) -> People:

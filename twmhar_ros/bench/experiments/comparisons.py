@@ -8,7 +8,7 @@ from twmhar_ros.bench.experiments.scoring import score
 from twmhar_ros.bench.experiments.study import Study
 from twmhar_ros.bench.experiments.variants import ABLATIONS, BASELINES, CONTROL, WINDOWS, Variant
 from twmhar_ros.display.comparison import Entry, cells
-from twmhar_ros.evaluation.scenes import CASES, scored_scenario
+from twmhar_ros.evaluation.cases import CASES, scored_scenario
 from twmhar_ros.learning.batches import Batch, BatchSampler
 from twmhar_ros.rhacnet.architecture import SIZES
 
@@ -47,10 +47,8 @@ def queries(study: Study) -> Iterator[Entry]:
 
 
 class _WholeSet(BatchSampler):
-    def draw(self, seeds: Sequence[Sequence[int]]) -> Batch:
-        return self.batch(
-            [self._shards[shard].read(slice(start, end)) for shard, start, end in self._scenes]
-        )
+    def packed(self, seeds: Sequence[Sequence[int]]) -> Batch:
+        return self.pack([shard.read(slice(start, end)) for shard, start, end in self._index.runs])
 
 
 def overfit(study: Study) -> Iterator[Entry]:

@@ -32,7 +32,9 @@ def score(
         for start, end in zip(shard.scene_bounds, shard.scene_bounds[1:], strict=False):
             horizontal, vertical, labels = shard.read(slice(start, end))
             first, last = np.searchsorted(labels["age_s"], ages_s)
-            batch = sampler.batch([(horizontal[:last], vertical[:last], labels[:last])])
+            batch = sampler.unpacked(
+                sampler.pack([(horizontal[:last], vertical[:last], labels[:last])])
+            )
             windows = sliding_windows(torch.zeros(last), architecture.taps, every)[first:]
             poses = network(batch.horizontal, batch.vertical, batch.context, windows)[1][-1]
             scenes.append(SceneScore(0))

@@ -10,8 +10,10 @@ from typing import Any
 from twmhar_ros.bench.experiments.inputs import INPUTS, RADAR, open_inputs, write_inputs
 from twmhar_ros.bench.experiments.scoring import score
 from twmhar_ros.bench.experiments.variants import Variant
-from twmhar_ros.evaluation.scenes import CASES, scored_scenario, training_scenario
+from twmhar_ros.evaluation.cases import CASES, scored_scenario
+from twmhar_ros.evaluation.scenes import training_scenario
 from twmhar_ros.learning.batches import BatchSampler
+from twmhar_ros.learning.courses import DetectorCourse
 from twmhar_ros.learning.shards import Shard
 from twmhar_ros.learning.synthesis import shard_path
 from twmhar_ros.learning.team import Team
@@ -58,8 +60,8 @@ class Study:
 
     def train(self, name: str, network: RHACNet, sampler: BatchSampler, plan: Plan) -> RHACNet:
         folder = self.folder / "runs" / re.sub(r"\W+", "-", name.lower())
-        trainer = Trainer(folder, network, None, plan, Team())
-        for _ in self.progress(trainer.run(sampler), name, plan.steps, trainer.step):
+        trainer = Trainer(folder, [DetectorCourse(network, sampler)], plan, Team())
+        for _ in self.progress(trainer.run(), name, plan.steps, trainer.step):
             pass
         return network.cpu().eval()
 

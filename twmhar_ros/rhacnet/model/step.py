@@ -1,7 +1,4 @@
-"""One streamed frame as a function of plain arrays: run by torch, or exported as ONNX."""
-
-import logging
-import warnings
+"""One streamed frame, or one look, as a function of plain arrays, for torch or for export."""
 
 import numpy as np
 import torch
@@ -9,7 +6,9 @@ from torch import Tensor, nn
 
 from twmhar_ros.errors import InputError
 from twmhar_ros.imaging.heatmaps import HORIZONTAL_MAPS, VERTICAL_MAPS
-from twmhar_ros.rhacnet.model.checkpoints import network_from
+from twmhar_ros.rhacnet import looks
+from twmhar_ros.rhacnet.model.checkpoints import close_up_from, network_from
+from twmhar_ros.rhacnet.model.close_up import Reading
 from twmhar_ros.rhacnet.model.decoder import Poses
 from twmhar_ros.rhacnet.weights import Weights
 
@@ -41,20 +40,32 @@ class Step(nn.Module):
         window = [torch.cat(parts) for parts in zip(kept, older, strict=True)]
         return (*self.network.decode(top, scales, window, ages)[1][-1], *kept)
 
-    def to_onnx(self) -> bytes:
-        inputs = tuple(map(torch.zeros, self.input_shapes.values()))
-        # The exporter warns of its own internals, and of packages that we do not use.
-        logging.getLogger("torch.onnx").setLevel(logging.ERROR)
-        with torch.no_grad(), warnings.catch_warnings(action="ignore"):
-            program = torch.onnx.export(
-                self,
-                inputs,
-                input_names=list(self.input_shapes),
-                output_names=self.output_names,
-                verbose=False,
-            )
-        assert program
-        return program.model_proto.SerializeToString()
+
+class CloseUpStep(nn.Module):
+    """Gives one look's reading, a body for each activity, and the memory for the next look."""
+
+    def __init__(self, weights: Weights) -> None:
+        super().__init__()
+        self.network = close_up_from(weights)
+        channels = weights.card.radar.frame_shape[0] * looks.BEAMS
+        self.input_shapes: dict[str, tuple[int, ...]] = {
+            "echoes": (1, looks.SLICES, looks.RANGES, 2 * channels),
+            "company": (1, *looks.COMPANY_SHAPE),
+            "context": (1, len(looks.CONTEXT)),
+            "memory": (1, self.network.memory.hidden_size),
+        }
+        self.output_names = [*Reading._fields, "bodies", "remembered"]
+        self.eval()
+
+    def forward(
+        self, echoes: Tensor, company: Tensor, context: Tensor, memory: Tensor
+    ) -> tuple[Tensor, ...]:
+        network, gru = self.network, self.network.memory
+        encoded = network.encode(echoes, company, context)
+        names = "weight_ih_l0", "weight_hh_l0", "bias_ih_l0", "bias_hh_l0"
+        remembered = torch.gru_cell(encoded, memory, *(getattr(gru, name) for name in names))
+        reading, posed = network.read(encoded, remembered)
+        return *reading, network.bodies(posed[:, None], network.pose_activities), remembered
 
 
 class TorchEngine:
