@@ -5,6 +5,7 @@ whatever the CPU has: one AVX-512 register, two of AVX2 or four of NEON.
 """
 
 import operator
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
@@ -19,6 +20,8 @@ class _Lanes(types.Type):
     pass
 
 
+# Callers leave out an intrinsic's first argument, which a type checker cannot know.
+_instruction: Callable[[Callable], Any] = intrinsic
 _lanes = _Lanes("lanes")
 register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
 
@@ -29,7 +32,7 @@ def _pointer(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> A
     return builder.bitcast(builder.gep(data, [index]), vector.as_pointer()), vector
 
 
-@intrinsic
+@_instruction
 def load(_: Any, array: Any, index: Any) -> Any:
     """The float32 or int8 values from `index` on in an array's memory. Nothing checks its end."""
 
@@ -41,7 +44,7 @@ def load(_: Any, array: Any, index: Any) -> Any:
     return _lanes(array, types.intp), generate
 
 
-@intrinsic
+@_instruction
 def store(_: Any, array: Any, index: Any, values: Any) -> Any:
     """Writes from `index` on in a float32 array's memory. Nothing checks its end."""
 
@@ -51,7 +54,7 @@ def store(_: Any, array: Any, index: Any, values: Any) -> Any:
     return types.none(array, types.intp, _lanes), generate
 
 
-@intrinsic
+@_instruction
 def spread(_: Any, value: Any) -> Any:
     """One value in every lane."""
 

@@ -58,7 +58,7 @@ def solve(path: str) -> None:
             [simulation.get_dft_array(probe, meep.Ez, k).mean() for k in range(len(FREQUENCIES_HZ))]
             for probe in probes
         ]
-    np.savez(path, **fields)
+    np.savez(path, **fields)  # type: ignore[arg-type]
 
 
 def compare(path: str) -> None:
@@ -85,7 +85,8 @@ def compare(path: str) -> None:
     apart_m = RECEIVERS_M[0][1]
     direct = np.exp(2j * np.pi * FREQUENCIES_HZ * apart_m / SPEED_OF_LIGHT_M_S)
     frame = (fields["walled"][targets:] / fields["free"][targets] * direct)[None]
-    values = Radar.default().model_dump() | {"wall": None}
+    values = Radar.default().model_dump()
+    values["wall"] = None
     values["sweep"] |= {"samples": len(FREQUENCIES_HZ)}
     values["area"] |= {"x_m": (0.5, 8)}
     values["antennas"] = {"tx": [(0, 0, 1)], "rx": [(x, y, 1) for x, y in RECEIVERS_M]}

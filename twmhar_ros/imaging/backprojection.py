@@ -119,8 +119,8 @@ def _blocks(paths: np.ndarray, transmitters: int) -> np.ndarray:
 @functools.cache
 def _parabola_weights() -> np.ndarray:
     """`[even or odd step, power of the offset, TAPS]`, fitted for a windowed echo from anywhere."""
-    cycles, offsets = np.meshgrid(np.linspace(-0.5, 0.5, 41), np.linspace(-1, 1, 21) * REACH_STEPS)
-    cycles, offsets = cycles.ravel(), offsets.ravel()
+    cases = np.meshgrid(np.linspace(-0.5, 0.5, 41), np.linspace(-1, 1, 21) * REACH_STEPS)
+    cycles, offsets = (each.ravel() for each in cases)
     # The window leaves little at the band's edges, and few voxels are at a block's edge.
     share = (0.05 + np.cos(np.pi * cycles) ** 2) * np.exp(-np.square(1.5 * offsets / REACH_STEPS))
     per_step = -2j * np.pi * cycles / STEPS_A_BIN
@@ -221,7 +221,7 @@ def _echo(parabolas: np.ndarray, row: int, out: _Leg, back: _Leg) -> tuple[Any, 
 
 
 @numba.njit(forceinline=True)
-def _parabola(parabolas: np.ndarray, step: int, at: int, offset: Any) -> Any:
+def _parabola(parabolas: np.ndarray, step: np.uintp, at: np.uintp, offset: Any) -> Any:
     curve, slope, level = parabolas[step, 2, at], parabolas[step, 1, at], parabolas[step, 0, at]
     return (spread(curve) * offset + spread(slope)) * offset + spread(level)
 
