@@ -1,10 +1,9 @@
-"""Each command in a new process, on a small input and on one twenty times as long."""
+"""Each command in a new process, on a small input and on one ten times as long."""
 
 import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +11,7 @@ from typing import NamedTuple
 from twmhar_ros.bench import Rows
 from twmhar_ros.simulation.scenario import Person, Scenario, Step
 
-DURATIONS_S = (10, 200)
+DURATIONS_S = (20, 200)
 
 
 class Usage(NamedTuple):
@@ -21,15 +20,14 @@ class Usage(NamedTuple):
 
 
 def command_usage(*arguments: object, exit_code: int = 0) -> Usage:
-    """Of `twmhar` in a new process, start-up included."""
+    """Of `twmhar` in a new process: CPU time, start-up included."""
     command = [sys.executable, "-m", "twmhar_ros.cli", *map(str, arguments)]
-    start_s = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
         complaint = process.stderr.read() if process.stderr else b""
         _, status, usage = os.wait4(process.pid, 0)
     if os.waitstatus_to_exitcode(status) != exit_code:
         raise ChildProcessError(f"twmhar {arguments[0]} failed: {complaint.decode()}")
-    return Usage(time.perf_counter() - start_s, usage.ru_maxrss / 1024)
+    return Usage(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
 def rows() -> Rows:
@@ -49,6 +47,8 @@ def _usages(folder: Path, duration_s: float) -> Iterator[tuple[str, Usage]]:
     scene, walk, bag, data = (folder / name for name in ("scene.yaml", "walk", "bag", "data"))
     walker = Person(script=(Step(activity="walking"),))
     scene.write_text(Scenario(duration_s=duration_s, people=(walker,)).to_yaml())
+    survey = folder / "survey.yaml"
+    survey.write_text("scans: [{recording: walk, position_m: [0, 0], yaw_deg: 0}]")
     radar, one_core = ("--radar", walk / "radar.yaml"), ("--workers", 1)
     yield "`--help`", command_usage("--help")
     for name, command, output, *arguments in (
@@ -62,6 +62,8 @@ def _usages(folder: Path, duration_s: float) -> Iterator[tuple[str, Usage]]:
             *("`import`", "import", folder / "imported", walk / "frames.npy", *radar),
             *("--axes", "frames,tx,rx,samples"),
         ),
+        ("`survey`", "survey", folder / "found", survey),
+        ("`calibrate`", "calibrate", folder / "calibrated.yaml", walk),
         ("`align`", "align", folder / "alignment.json", bag),
         ("`label`", "label", folder / "intervals.csv", bag),
         ("`dataset`", "dataset", data, walk, "--validation", *one_core),

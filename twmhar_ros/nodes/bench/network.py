@@ -6,12 +6,14 @@ Needs root, `ip` and `nft`. The namespaces are joined only to each other.
 """
 
 import contextlib
+import functools
 import os
 import subprocess
 import sys
 import time
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import rclpy
@@ -56,11 +58,13 @@ def drop(percent: int) -> None:
 
 
 def bandwidth() -> None:
-    node, sizes = rclpy.create_node("bandwidth"), Counter()
+    node, sizes = rclpy.create_node("bandwidth"), Counter[str]()
+
+    def count(topic: str, message: Any) -> None:
+        sizes[topic] += len(serialize_message(message))
+
     for topic, kind in TOPICS.items():
-        node.create_subscription(
-            kind, topic, lambda m, topic=topic: sizes.update({topic: len(serialize_message(m))}), 10
-        )
+        node.create_subscription(kind, topic, functools.partial(count, topic), 10)
     spin(node, 120, lambda: len(sizes) == len(TOPICS))
     sizes.clear()
     spin(node, LISTEN_S)
@@ -71,12 +75,11 @@ def bandwidth() -> None:
 def robot() -> None:
     node, delays_s = rclpy.create_node("robot"), []
     client = OccupantClient(node)
-    node.create_subscription(
-        msg.OccupantArray,
-        "occupants",
-        lambda message: delays_s.append(time.time() - seconds(message.header.stamp)),
-        10,
-    )
+
+    def note_delay(message: msg.OccupantArray) -> None:
+        delays_s.append(time.time() - seconds(message.header.stamp))
+
+    node.create_subscription(msg.OccupantArray, "occupants", note_delay, 10)
     client.wait_until_ok(60)
     for percent in (0, 5):
         drop(percent)

@@ -100,7 +100,7 @@ class Robot:
         self._message.header.stamp = self._pose.header.stamp = stamp
         self._tf.publish(TFMessage(transforms=[self._pose]))
         self._occupants.publish(self._message)
-        if not frame % RATE_HZ:
+        if self._heard.coverage and not frame % RATE_HZ:
             self._coverage.publish(coverage_to_message(self._heard.coverage, self._message.header))
 
 

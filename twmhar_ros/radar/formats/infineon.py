@@ -47,7 +47,7 @@ def read(path: Path, radar: Radar | None, hints: Hints) -> Capture:
 
     times_s = None
     if (folder / STAMPS_FILE).exists():
-        stamps = np.genfromtxt(folder / STAMPS_FILE, delimiter=",", usecols=-1, ndmin=1)
+        stamps = np.genfromtxt(folder / STAMPS_FILE, delimiter=",", usecols=[-1], ndmin=1)
         times_s = stamps[np.isfinite(stamps)]
         if len(times_s) != array.shape[0]:
             notes.append(f"{STAMPS_FILE} does not stamp each frame once, and is left out")
