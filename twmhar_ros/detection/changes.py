@@ -16,6 +16,8 @@ from twmhar_ros.imaging.averaging import running_gain
 OVER_FLOOR = 10 ** (14 / 10)
 # Real receivers' gain and timing wander, which changes every echo by up to this share of it.
 CLUTTER_WANDER = 10 ** (-35 / 10)
+# They also flicker quickly, by up to this share, which must be assumed where it cannot be measured.
+CLUTTER_FLICKER = 10 ** (-27 / 10)
 # The lower quartile of noise's power is this share of its mean, at one height and over several.
 QUARTILE_SHARES = (0.29, 0.5)
 # An estimate of the floor from noise alone can be this much too high.
@@ -61,6 +63,7 @@ class Changes:
         self._lag = max(1, int(STEP_S / history.period_s + 0.4))
         # At a few frames a second the jerk holds the breath itself, so it says nothing of flicker.
         self.flicker_trust = min(1, (history.quick_rate_hz / 8) ** 4)
+        self.wander_share = CLUTTER_WANDER + (1 - self.flicker_trust) * CLUTTER_FLICKER
         self._quartile_share = QUARTILE_SHARES[history.grid.cells[2] > 1]
         self.powers = np.zeros((3, *shape), np.float32)
         # The floor that is not noise, and the slow power that machines may have where they stand.
@@ -117,7 +120,7 @@ class Changes:
         floor = OVER_FLOOR * self._floor()
         quiet = OVER_FLOOR * self._history.noise_power
         slow = quiet + self.flicker_trust * (floor - quiet)
-        return self.powers / (np.stack([floor, slow, slow]) + CLUTTER_WANDER * self.clutter)
+        return self.powers / (np.stack([floor, slow, slow]) + self.wander_share * self.clutter)
 
     def peaks(self) -> list[Peak]:
         """Those that are or nearly are a person's doing, nearest first."""

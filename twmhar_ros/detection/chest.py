@@ -23,8 +23,6 @@ USUAL_BPM = 15.0
 # What is this much slower than a breath is sway, and may be this much stronger without harm.
 SWAY_RATE_SHARE, SWAY_POWER = 0.55, 3.0
 MIN_ENERGY = 19.0
-# A breath keeps at least this share of its mean power in each third of the window.
-LEAST_THIRD = 0.15
 # A step this many times the usual one is a twitch or a slipped turn of the phase.
 STEP_LIMIT = 4.0
 
@@ -95,15 +93,10 @@ def _breath_share(
         waveform = wf.waveform_at(rest + 0j, harmonic * rate_bpm, period_s, removed, energy)
         breath += (waveform @ rest) ** 2
         # A breath that stops or starts within the window has a line at some other rate.
-        if harmonic == 1 and not _lasts(waveform):
+        if harmonic == 1 and not wf.lasts(waveform):
             return 0.0
         rest, removed = wf.without(waveform[None], rest), np.vstack([removed, waveform])
     # A chest moves along one line. What lies across it, beyond the noise, is restlessness.
     noise = samples / 2 + 2 * np.sqrt(samples / 2)
     other = max(0, rest @ rest - noise) + max(0, across - noise)
     return float(breath / (breath + other + max(0, sway - SWAY_POWER * breath)))
-
-
-def _lasts(waveform: np.ndarray) -> bool:
-    thirds = [np.var(part) for part in np.array_split(waveform, 3)]
-    return bool(min(thirds) > LEAST_THIRD * np.mean(thirds))

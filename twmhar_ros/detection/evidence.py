@@ -9,7 +9,7 @@ from scipy.special import expit, logit
 from twmhar_ros.detection import vitals
 from twmhar_ros.detection.changes import CLUTTER_WANDER
 from twmhar_ros.detection.detections import BODY_M, Detection
-from twmhar_ros.detection.rhythms import SUSPECT_ENERGY, Rhythm
+from twmhar_ros.detection.rhythms import CLEAR_ENERGY, Rhythm
 from twmhar_ros.detection.watch import Watch
 from twmhar_ros.detection.weightless import echo_sigma_m
 from twmhar_ros.imaging.heatmaps import Heatmaps
@@ -22,10 +22,12 @@ MIN_CYCLES_BESIDE_MOTION, MIN_PROMINENCE_BESIDE_MOTION = 4.0, 100.0
 WANDER_SPREAD = 30.0
 # A real radar's timing wanders too, at one range or another, as if by this much of path.
 TIMING_WANDER_M = 2e-4
-# By how much a breath at their place raises the log odds of someone whom a detector suspects.
-MAX_SUPPORT = 3.5
+# Energy above the first adds to the log odds of someone whom a network suspects, up to the second.
+SUPPORTING_ENERGY, MAX_SUPPORT = 18.5, 3.5
 # Between the tracker's two limits, this neither makes an occupant nor takes one away.
 UNDECIDED = 0.5
+# What is less likely than this is not worth a track.
+DOUBTFUL = 0.1
 # It takes this long to tell a fan from someone who waves.
 MACHINES_KNOWN_S = 1.5
 # Motion this many times a breath's power is someone getting up or passing.
@@ -55,9 +57,9 @@ class Evidence:
             if rhythm.recent_share < vitals.STOPPED_SHARE:
                 continue
             if (own := self._owner(rhythm, left)) is not None:
-                detection = left.pop(own)
-                people.append(replace(self._supported(detection, rhythm, chance), rhythm=index))
-            elif chance > 0.1:
+                detection = self._supported(left.pop(own), rhythm, chance, heatmaps)
+                people.append(replace(self._set_apart(detection, rhythm, chance), rhythm=index))
+            elif chance > DOUBTFUL:
                 sigma_m = echo_sigma_m(watch, float(watch.history.ranges_m[rhythm.voxel[1:]]))
                 people.append(
                     Detection(
@@ -66,9 +68,7 @@ class Evidence:
                 )
         for detection in left:
             place_m = detection.position_m
-            if detection.probability < 0.1:
-                continue
-            if watch.followers and watch.followers.holds_a_ghost(place_m):
+            if detection.probability < DOUBTFUL or watch.holds_a_ghost(place_m):
                 continue
             most = self._most_likely(place_m, heatmaps) if self._has_network else 1.0
             people.append(replace(detection, probability=min(detection.probability, most)))
@@ -78,10 +78,11 @@ class Evidence:
         """That this rhythm is a person, if no detector had seen anyone there."""
         watch, window = self._watch, self._watch.window
         assert window
-        if rhythm.outshone or self._is_stirred(rhythm):
+        if not self._is_a_chests(rhythm):
             return 0.0
         cycles = rhythm.rate_bpm * window.span_s / 60
         wander = min(CLUTTER_WANDER, max(WANDER_SPREAD * window.wander, self._timing_wander))
+        wander += watch.changes.wander_share - CLUTTER_WANDER
         is_sound = (
             cycles >= vitals.MIN_CYCLES
             and rhythm.power > wander * watch.changes.clutter[rhythm.voxel[1:]]
@@ -94,9 +95,12 @@ class Evidence:
             is_sound &= rhythm.prominence >= MIN_PROMINENCE_BESIDE_MOTION
         return is_sound * float(expit(min(rhythm.energy, rhythm.prominence) - EVEN_ENERGY))
 
-    def _is_stirred(self, rhythm: Rhythm) -> bool:
+    def _is_a_chests(self, rhythm: Rhythm) -> bool:
+        """Not something that a restless body or a passer-by has left behind."""
+        if rhythm.outshone or not rhythm.lasts or vitals.is_restless(self._watch, rhythm):
+            return False
         place_m = rhythm.position_m[:2].tolist()
-        return vitals.is_restless(self._watch, rhythm) or any(
+        return not any(
             peak.moves
             and peak.power > STIR_RATIO * rhythm.power
             and math.dist(peak.place_m, place_m) < 1.5 * BODY_M
@@ -124,16 +128,37 @@ class Evidence:
         there = rhythm.footprint[history.around(history.cell_at(place_m), BODY_M / 2)].max()
         return nearest is rhythm and bool(there > rhythm.footprint[rhythm.voxel[1:]] / 10)
 
-    def _supported(self, detection: Detection, rhythm: Rhythm, chance: float) -> Detection:
-        support = min(MAX_SUPPORT, rhythm.energy - SUSPECT_ENERGY)
-        if rhythm.outshone or self._is_stirred(rhythm) or not self._has_network:
-            support = 0
-        odds = logit(min(detection.probability, 1 - 1e-6)) + max(0, support)
+    def _supported(
+        self, detection: Detection, rhythm: Rhythm, chance: float, heatmaps: Heatmaps
+    ) -> Detection:
+        probability, place_m = detection.probability, detection.position_m
+        # Noise has faint lines everywhere, so one of those does not vouch for a ghost.
+        if rhythm.energy < CLEAR_ENERGY and self._watch.holds_a_ghost(place_m):
+            probability = 0.0
+        elif self._has_network and self._is_a_chests(rhythm):
+            support = min(max(rhythm.energy - SUPPORTING_ENERGY, 0), MAX_SUPPORT)
+            probability = float(expit(logit(min(probability, 1 - 1e-6)) + support))
+        elif self._has_network and heatmaps.has_background:
+            probability = min(probability, self._most_likely(place_m, heatmaps))
         return replace(
             detection,
-            probability=max(chance, float(expit(odds))),
+            probability=max(chance, probability),
             is_only_a_rhythm=detection.probability < UNDECIDED,
         )
+
+    def _set_apart(self, detection: Detection, rhythm: Rhythm, chance: float) -> Detection:
+        """A detector puts two people who are side by side at one place between them."""
+        has_neighbour = any(
+            other is not rhythm
+            and min(chance, other_chance) > UNDECIDED
+            and math.dist(other.position_m[:2], rhythm.position_m[:2]) < BODY_M
+            for other, other_chance in zip(self._watch.breaths, self._chances, strict=True)
+        )
+        if not has_neighbour:
+            return detection
+        shift_m = np.append(rhythm.position_m[:2] - detection.position_m[:2], 0)
+        keypoints_m = None if detection.keypoints_m is None else detection.keypoints_m + shift_m
+        return replace(detection, position_m=detection.position_m + shift_m, keypoints_m=keypoints_m)
 
     def _most_likely(self, place_m: np.ndarray, heatmaps: Heatmaps) -> float:
         """The most that a network may be believed of a place that has no breath of its own."""

@@ -38,15 +38,19 @@ def first_arrivals(peaks: Sequence[Peak], earlier: Sequence[Peak], is_sharp: boo
     """
     bodies = [p for p in peaks if not any(_is_part_of(other, p, is_sharp) for other in peaks)]
     bodies = [peak for peak in bodies if not _is_a_trail(peak, bodies, earlier)]
-    return [
-        peak
-        for index, peak in enumerate(bodies)
-        if not any(_trails(parent, peak, is_sharp) for parent in bodies[:index])
-        and not any(
-            parent.range_m < peak.range_m - 1.5 * BODY_M and _trails(parent, peak, is_sharp)
-            for parent in earlier
-        )
-    ]
+    arrivals = []
+    for index, peak in enumerate(bodies):
+        nearer = bodies[:index]
+        # An earlier arrival just in front of a peak may be that same person, on their way.
+        parents = nearer + [
+            each
+            for each in earlier
+            if each.range_m < peak.range_m - 1.5 * BODY_M
+            or any(math.dist(each.place_m, body.place_m) < BODY_M / 3 for body in nearer)
+        ]
+        if not any(_trails(parent, peak, is_sharp) for parent in parents):
+            arrivals.append(peak)
+    return arrivals
 
 
 def _is_part_of(other: Peak, peak: Peak, is_sharp: bool) -> bool:

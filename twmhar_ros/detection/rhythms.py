@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 import numpy as np
+from scipy.special import gammaincinv
 
 from twmhar_ros.detection import waveforms as wf
 from twmhar_ros.detection.changes import Changes
@@ -22,8 +23,8 @@ MIN_WATCHED_S = 8.0
 MIN_CYCLES = 1.25
 # Noise alone passes this in about one voxel of a window's 20,000.
 FAINTEST_ENERGY = 14.0
-# Noise gives a line of this energy in about one window in fifteen.
-SUSPECT_ENERGY = 18.5
+# Noise gives a line of this energy in about one window in fifty.
+SUSPECT_ENERGY = 19.5
 MAX_CANDIDATES = 400
 MAX_TRIES = 12
 WANDER_WITNESSES = 7
@@ -36,8 +37,10 @@ CLEAR_ENERGY = 24.0
 # One waveform never holds all of a chest. What it leaves in a ghost is up to this many times the
 # share that it leaves in the chest itself, and this share more.
 LEFTOVER_SPREAD, LEFTOVER_SHARE = 10.0, 10 ** (-17 / 10)
-# A second chest beside the first is at least this strong. A harmonic is at most that strong.
-NEIGHBOUR_SHARE, HARMONIC_SHARE = 10 ** (-13 / 10), 10 ** (-7 / 10)
+# A breath's harmonic is at most this strong.
+HARMONIC_SHARE = 10 ** (-7 / 10)
+# Two chests light up the room in ways that have less than this share in common.
+ALIKE_SHARE = 0.2
 
 
 class Cause(Enum):
@@ -61,6 +64,19 @@ class Rhythm:
     power: float = 0.0  # in one sample, in the units of the history's powers
     prominence: float = 0.0  # its energy over that of the rates beside it
     outshone: bool = False  # someone restless could have cast it
+    signature: np.ndarray | None = None  # its complex amplitude in each voxel, as a unit vector
+
+    @property
+    def lasts(self) -> bool:
+        return self.waveform is None or wf.lasts(self.waveform)
+
+    def shares_a_body_with(self, other: "Rhythm") -> bool:
+        """One body has several rhythms when it sways, or when its breath stops or starts."""
+        apart_m = math.dist(self.position_m[:2], other.position_m[:2])
+        if self.signature is None or other.signature is None or apart_m > BODY_M:
+            return apart_m < BODY_M / 3
+        alike = abs(np.vdot(self.signature, other.signature)) ** 2
+        return bool(apart_m < BODY_M / 3 or alike > ALIKE_SHARE)
 
 
 class Window:
@@ -78,9 +94,10 @@ class Window:
         self.removed = wf.trends(len(order))
         _take_out(self.removed, self.series)
         self.dof = len(order) - len(self.removed)
-        # Jitter and interference are noise too, and are as strong in a jerk as in a slow sample.
-        self.noise = 1 + changes.steady_excess / history.noise_power
         self.energies = _column_energies(self.series)
+        self.level = _noise_level(self.energies, self.dof)
+        # Jitter and interference are noise too, and are as strong in a jerk as in a slow sample.
+        self.noise = self.level + changes.steady_excess / history.noise_power
         self.rhythms: list[Rhythm] = []
         pairs = wf.line_pairs(self.rates_bpm, history.period_s, self.removed)
         self.lines = wf.line_energies(pairs, self.series).max(axis=0)
@@ -96,7 +113,7 @@ class Window:
 
     def above_noise(self, energies: np.ndarray | float) -> np.ndarray:
         """Whole energies, less the most that noise would put in them."""
-        return np.maximum(energies - self.dof - 2.5 * math.sqrt(self.dof), 0)
+        return np.maximum(energies - self.level * (self.dof + 2.5 * math.sqrt(self.dof)), 0)
 
     def _wander(self) -> float:
         """The share of themselves by which the room's strong echoes change, with no rhythm."""
@@ -178,6 +195,7 @@ class Window:
             (seen + FAINTEST_ENERGY / 2) / usual,
             energy * history.sample_noise_power / len(waveform),
             energy / self._continuum(own, waveform, rate_bpm, removed), outshone,
+            signature / np.linalg.norm(signature),
         )  # fmt: skip
 
     def _continuum(
@@ -238,7 +256,7 @@ class Window:
             return True
         if distance_m < BODY_M:
             is_on_them = is_same and distance_m < BODY_M * 2 / 3
-            return is_on_them or is_harmonic or share < NEIGHBOUR_SHARE
+            return is_on_them or is_harmonic or share < LEFTOVER_SHARE
         left = footprint[history.around(theirs, BODY_M / 2)].max() / earlier.footprint[theirs]
         # Their own place holds a sidelobe of any rhythm, which is none of their doing.
         if left < share / 2:
@@ -269,6 +287,15 @@ def _column_energies(series: np.ndarray) -> np.ndarray:
     values = series.view(np.float32)
     parts = np.einsum("tv,tv->v", values, values)
     return parts[::2] + parts[1::2]
+
+
+def _noise_level(energies: np.ndarray, dof: int) -> float:
+    """The noise in the quieter voxels, over what was expected. A drifting gain changes it.
+
+    False lines grow exponentially with it. Where it seems doubled, people fill the room instead.
+    """
+    quartile = np.percentile(energies, 25) / gammaincinv(dof, 0.25)
+    return float(np.clip(quartile, 1, 2))
 
 
 def _is_crest(volume: np.ndarray) -> np.ndarray:

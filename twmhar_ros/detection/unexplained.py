@@ -64,7 +64,9 @@ class Unexplained:
         history, changes = self._watch.history, self._watch.changes
         allowed = GHOSTLY_SLOWNESS * changes.steady_excess + DRIFT_LEFT * changes.clutter
         allowed = np.maximum(allowed, changes.machine_power) / history.sample_noise_power
-        allowed = window.dof * (1 + allowed) + SUSPECT_SIGMAS * math.sqrt(window.dof)
+        allowed = window.dof * allowed + window.level * (
+            window.dof + SUSPECT_SIGMAS * math.sqrt(window.dof)
+        )
         for rhythm in window.rhythms:
             if rhythm.cause != Cause.BREATH and rhythm.energy > CLEAR_ENERGY:
                 allowed = allowed + (rhythm.cause != Cause.DRIFT) * 2 * rhythm.footprint

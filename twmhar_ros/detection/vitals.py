@@ -7,7 +7,7 @@ from twmhar_ros.detection.chest import Breath, breath_in, is_short_arc
 from twmhar_ros.detection.detections import BODY_M
 from twmhar_ros.detection.faint import SAME_RATE_BPM
 from twmhar_ros.detection.history import power_of
-from twmhar_ros.detection.rhythms import CLEAR_ENERGY, Rhythm
+from twmhar_ros.detection.rhythms import CLEAR_ENERGY, Cause, Rhythm
 from twmhar_ros.detection.watch import Watch
 from twmhar_ros.detection.waveforms import without
 
@@ -73,6 +73,14 @@ def is_restless(watch: Watch, rhythm: Rhythm) -> bool:
     assert window
     about = history.around(rhythm.voxel[1:], BODY_M * 2 / 3)
     other = window.restless[about].max() / len(window.series) * history.sample_noise_power
+    other += sum(
+        each.power
+        for each in window.rhythms
+        if each is not rhythm
+        and each.cause != Cause.DRIFT
+        and each.energy > CLEAR_ENERGY
+        and each.shares_a_body_with(rhythm)
+    )
     is_deep = rhythm.power > RESTLESS_SHARE * watch.changes.clutter[about].max()
     is_short = is_short_arc(history.radar.sweep.wavelength_m)
     return bool(other > RESTLESS_SHARE * rhythm.power or (is_deep and is_short))
@@ -92,6 +100,8 @@ def shows_life(watch: Watch, place_m: np.ndarray, own: Rhythm | None) -> bool:
     history = watch.history
     # A breath that has just stopped leaves a rhythm of few cycles, which is no sign of anything.
     if own and own.rate_bpm * len(history.order) * history.period_s / 60 > MIN_CYCLES:
+        return True
+    if own and own.lasts and own.energy > CLEAR_ENERGY and not is_restless(watch, own):
         return True
     if not watch.followers or (history.count < len(history.ring) and not own):
         return True

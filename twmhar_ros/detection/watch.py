@@ -83,6 +83,9 @@ class Watch:
         )
         return [peak for _, peaks in looks for peak in peaks]
 
+    def holds_a_ghost(self, place_m: np.ndarray) -> bool:
+        return bool(self.followers and self.followers.holds_a_ghost(place_m))
+
     def disturbance(self) -> np.ndarray:
         """`[x, y]`: how many times stronger than in plain noise a breath must be, to be found."""
         history, window = self.history, self.window
@@ -110,6 +113,11 @@ class Watch:
         self.breaths = [each for each in window.rhythms if each.cause == Cause.BREATH]
         for faint in self.faint.rhythms:
             self._add_faint(faint, window)
+        self.breaths = [
+            each
+            for each in self.breaths
+            if not any(o.energy > each.energy and o.shares_a_body_with(each) for o in self.breaths)
+        ]
 
     def _add_faint(self, faint: Rhythm, window: Window) -> None:
         """A rate that this window shows clearly is known already, and the rest of it is ghosts."""

@@ -16,6 +16,8 @@ TREND_DEGREE = 2
 WANDER_SHARE = 0.12
 # A step of this many times a place's usual power is someone passing, and is left out.
 STEP_LIMIT = 14.0
+# A breath keeps at least this share of its mean power in each third of the window.
+LEAST_THIRD = 0.15
 
 
 @functools.lru_cache(maxsize=64)
@@ -80,6 +82,11 @@ def waveform_at(
     kept = np.minimum(expected / (expected + 1), np.square(sizes / sizes[0]) / 0.01)
     waveform = axes @ principal(kept * (axes.T @ series))
     return waveform / (np.linalg.norm(waveform) + 1e-30)
+
+
+def lasts(waveform: np.ndarray) -> bool:
+    thirds = [np.var(part) for part in np.array_split(waveform, 3)]
+    return bool(min(thirds) > LEAST_THIRD * np.mean(thirds))
 
 
 def warm_kernels() -> None:

@@ -49,9 +49,7 @@ class Roster:
                 person.certainty = 0.0
 
     def _is_explained(self, place_m: np.ndarray) -> bool:
-        followers = self._watch.followers
-        is_ghost = bool(followers and followers.holds_a_ghost(place_m))
-        return is_ghost or vitals.is_machine(self._watch, place_m)
+        return self._watch.holds_a_ghost(place_m) or vitals.is_machine(self._watch, place_m)
 
     def _is_at_the_edge(self, place_m: np.ndarray) -> bool:
         area = self._watch.history.radar.area
