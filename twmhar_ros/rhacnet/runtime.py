@@ -12,7 +12,8 @@ from twmhar_ros.rhacnet.weights import Weights
 class OnnxEngine:
     def __init__(self, graph: bytes, arrays: dict[str, np.ndarray]) -> None:
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.enable_cpu_mem_arena = 1, False
+        options.intra_op_num_threads = 1
+        # A failure is raised, and need not be logged too.
         options.log_severity_level = 4
         # Counters are for training alone.
         needed = {name: np.ascontiguousarray(each) for name, each in arrays.items() if each.ndim}
