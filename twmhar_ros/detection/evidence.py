@@ -9,6 +9,7 @@ from scipy.special import expit, logit
 from twmhar_ros.detection import vitals
 from twmhar_ros.detection.changes import CLUTTER_WANDER
 from twmhar_ros.detection.detections import BODY_M, Detection
+from twmhar_ros.detection.differences import Difference
 from twmhar_ros.detection.rhythms import CLEAR_ENERGY, Rhythm
 from twmhar_ros.detection.watch import Watch
 from twmhar_ros.detection.weightless import echo_sigma_m
@@ -32,9 +33,9 @@ DOUBTFUL = 0.1
 MACHINES_KNOWN_S = 1.5
 # Motion this many times a breath's power is someone getting up or passing.
 STIR_RATIO = 10.0
-# Against all that stands at its place, a body is no weaker than the first, and one that has been
-# taken away leaves a difference of more than the second.
-BODY_DB, HOLE_DB = -15.0, 5.0
+# In simulated furnished rooms, half of the ghosts and 3% of the people only dim an echo. The
+# network has seen some of that already, so this is less than the log of their ratio.
+SHADE_LOG_ODDS = 2.0
 # It takes the analyses this long to notice that a breath has gone.
 STIRRED_S = 6.5
 
@@ -70,8 +71,11 @@ class Evidence:
             place_m = detection.position_m
             if detection.probability < DOUBTFUL or watch.holds_a_ghost(place_m):
                 continue
-            most = self._most_likely(place_m, heatmaps) if self._has_network else 1.0
-            people.append(replace(detection, probability=min(detection.probability, most)))
+            if self._has_network:
+                probability = self._doubt_shade(detection, detections, heatmaps)
+                most = self._most_likely(place_m, heatmaps)
+                detection = replace(detection, probability=min(probability, most))
+            people.append(detection)
         return people
 
     def _chance(self, rhythm: Rhythm) -> float:
@@ -93,7 +97,7 @@ class Evidence:
         ):
             is_sound &= cycles >= MIN_CYCLES_BESIDE_MOTION
             is_sound &= rhythm.prominence >= MIN_PROMINENCE_BESIDE_MOTION
-        return is_sound * float(expit(min(rhythm.energy, rhythm.prominence) - EVEN_ENERGY))
+        return bool(is_sound) * float(expit(min(rhythm.energy, rhythm.prominence) - EVEN_ENERGY))
 
     def _is_a_chests(self, rhythm: Rhythm) -> bool:
         """Not something that a restless body or a passer-by has left behind."""
@@ -132,12 +136,12 @@ class Evidence:
         self, detection: Detection, rhythm: Rhythm, chance: float, heatmaps: Heatmaps
     ) -> Detection:
         probability, place_m = detection.probability, detection.position_m
-        # Noise has faint lines everywhere, so one of those does not vouch for a ghost.
+        # Noise has faint lines everywhere, so one of those does not vouch for a ghost or a hole.
         if rhythm.energy < CLEAR_ENERGY and self._watch.holds_a_ghost(place_m):
             probability = 0.0
-        elif self._has_network and self._is_a_chests(rhythm):
-            support = min(max(rhythm.energy - SUPPORTING_ENERGY, 0), MAX_SUPPORT)
-            probability = float(expit(logit(min(probability, 1 - 1e-6)) + support))
+        elif self._has_network and rhythm.energy > SUPPORTING_ENERGY and self._is_a_chests(rhythm):
+            support = min(rhythm.energy - SUPPORTING_ENERGY, MAX_SUPPORT)
+            probability = _with_odds(probability, support)
         elif self._has_network and heatmaps.has_background:
             probability = min(probability, self._most_likely(place_m, heatmaps))
         return replace(
@@ -158,36 +162,43 @@ class Evidence:
             return detection
         shift_m = np.append(rhythm.position_m[:2] - detection.position_m[:2], 0)
         keypoints_m = None if detection.keypoints_m is None else detection.keypoints_m + shift_m
-        return replace(detection, position_m=detection.position_m + shift_m, keypoints_m=keypoints_m)
+        return replace(
+            detection, position_m=detection.position_m + shift_m, keypoints_m=keypoints_m
+        )
 
     def _most_likely(self, place_m: np.ndarray, heatmaps: Heatmaps) -> float:
         """The most that a network may be believed of a place that has no breath of its own."""
         watch = self._watch
-        if not heatmaps.has_background:
+        if heatmaps.background_echoes is None:
             is_early = watch.history.watched_s < MACHINES_KNOWN_S
             is_alive = vitals.changes_at(watch, place_m) and not vitals.is_machine(watch, place_m)
             return UNDECIDED if is_early or not is_alive else 1.0
         # A background also shows a body that does not change at all, and the lack of one.
-        added_db = _added_db(heatmaps, place_m)
-        if added_db > HOLE_DB:
+        difference = watch.differences.at(place_m, heatmaps.background_echoes)
+        if difference == Difference.REMOVED:
             return float(vitals.moves_at(watch, place_m))
-        return 1.0 if added_db > BODY_DB or vitals.changes_at(watch, place_m) else UNDECIDED
+        if difference == Difference.ADDED or vitals.changes_at(watch, place_m):
+            return 1.0
+        # Once a breath could have shown, and none has, what took from an echo is no body.
+        return 0.0 if watch.window and difference != Difference.SLIGHT else UNDECIDED
+
+    def _doubt_shade(
+        self, detection: Detection, others: list[Detection], heatmaps: Heatmaps
+    ) -> float:
+        """The probability of a detection, less if it may be the shadow of someone nearer."""
+        place_m, background = detection.position_m, heatmaps.background_echoes
+        is_behind = any(
+            each.probability > UNDECIDED and each.position_m[0] < place_m[0] - BODY_M / 2
+            for each in others
+        )
+        if background is None or not is_behind:
+            return detection.probability
+        is_dimmed = self._watch.differences.at(place_m, background) == Difference.DIMMED
+        return _with_odds(detection.probability, -SHADE_LOG_ODDS * is_dimmed)
 
 
-def _added_db(heatmaps: Heatmaps, place_m: np.ndarray) -> float:
-    """The difference from the background over all that stands there, where that is greatest."""
-    grid = heatmaps.grid
-    low, high = (
-        np.clip(
-            (place_m[:2] + side_m - grid.origin_m[:2]) / grid.cell_m[:2],
-            0,
-            np.array(grid.cells[:2]) - 1,
-        ).astype(int)
-        for side_m in (-BODY_M / 2, BODY_M / 2)
-    )
-    about = slice(low[0], high[0] + 1), slice(low[1], high[1] + 1)
-    added_db, clutter_db = (heatmaps.top_view(name)[about] for name in ("static_mean", "clutter"))
-    return float((added_db - clutter_db).flat[added_db.argmax()])
+def _with_odds(probability: float, log_odds: float) -> float:
+    return float(expit(logit(min(probability, 1 - 1e-6)) + log_odds))
 
 
 def _on_floor(rhythm: Rhythm) -> np.ndarray:

@@ -191,7 +191,7 @@ class Window:
         seen = abs(recent @ self.series[:, source]) ** 2 / (recent @ recent + 1e-30)
         return Rhythm(
             cause, (z, x, y), self._centroid_m(volume, (z, x, y)), rate_bpm,
-            energy / float(self.noise[x, y]), waveform, volume.max(axis=0),
+            float(energy / self.noise[x, y]), waveform, volume.max(axis=0),
             (seen + FAINTEST_ENERGY / 2) / usual,
             energy * history.sample_noise_power / len(waveform),
             energy / self._continuum(own, waveform, rate_bpm, removed), outshone,

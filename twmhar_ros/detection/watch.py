@@ -6,6 +6,7 @@ from collections import deque
 import numpy as np
 
 from twmhar_ros.detection.changes import Changes, Peak
+from twmhar_ros.detection.differences import Differences
 from twmhar_ros.detection.faint import SAME_RATE_BPM, FaintRhythms
 from twmhar_ros.detection.ghosts import Followers, first_arrivals
 from twmhar_ros.detection.history import WINDOW_S, EchoHistory, power_of
@@ -45,6 +46,7 @@ class Watch:
     def reset(self) -> None:
         self.history.reset()
         self.changes, self.faint = Changes(self.history), FaintRhythms(self.history)
+        self.differences = Differences(self.history)
         self.window: Window | None = None
         self.followers: Followers | None = None
         self.sight: Sight | None = None
@@ -60,7 +62,13 @@ class Watch:
         rhythms = self.window.rhythms if self.window else ()
         return any(each.cause == Cause.SHAKING and each.energy > CLEAR_ENERGY for each in rhythms)
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether a window of the full length has been analysed."""
+        return self._analysed_samples >= len(self.history.ring)
+
     def push(self, heatmaps: Heatmaps) -> None:
+        self.catch_up()
         history = self.history
         if history.push(heatmaps):
             self.changes.update_slow()
@@ -72,7 +80,11 @@ class Watch:
             self.arrivals = first_arrivals(self.changes.peaks(), earlier, self._is_sharp)
             self.looks += 1
             self._past_arrivals.append((heatmaps.age_s, self.arrivals))
-        fills = history.count >= len(history.ring) > self._analysed_samples
+
+    def catch_up(self) -> None:
+        """Runs an analysis that the last frame made due. That frame's result need not wait."""
+        history = self.history
+        fills = history.count >= len(history.ring) and not self.is_whole
         if fills or history.count - self._analysed_samples >= self._samples_an_analysis:
             self._analysed_samples = history.count
             self._analyse()

@@ -11,9 +11,9 @@ from twmhar_ros.imaging.calibration.gates import Profiles
 from twmhar_ros.imaging.calibration.stated_wall import wall_report
 from twmhar_ros.imaging.health import dead_channels
 from twmhar_ros.imaging.integrity import FrameIntegrity
+from twmhar_ros.imaging.sight import MIRRORED, is_mirrored
 from twmhar_ros.radar.description import Radar
 from twmhar_ros.radar.frames import Frame, as_complex, is_saturated
-from twmhar_ros.radar.mirroring import DECISIVE_DB, mirror_excess_db
 
 PICTURE_ROWS = 600
 
@@ -88,17 +88,6 @@ def inspect(radar: Radar, frames: Iterable[Frame], count: int) -> Inspection:
         )
     if dead := np.argwhere(dead_channels(power.sum(axis=-1), change.sum(axis=-1))).tolist():
         problems.append(f"dead channels, as [tx, rx]: {dead}")
-    if _is_mirrored(radar, profile_power):
-        problems.append(
-            "the spectrum is mirrored: change sweep.phase_sign, or the order of I and Q"
-        )
+    if is_mirrored(radar, profile_power):
+        problems.append(MIRRORED)
     return Inspection(facts, problems, power.sum(axis=-1), profile_power, change_power, over_time)
-
-
-def _is_mirrored(radar: Radar, profile_power: np.ndarray) -> bool:
-    """Taking off a stated delay may carry the coupling below zero, which is no mirror."""
-    delay_bins = round(radar.corrections.cable_delay_s * radar.sweep.bandwidth_hz)
-    return radar.sweep.waveform != "pulsed" and all(
-        mirror_excess_db(np.roll(profile_power, shift), radar) > DECISIVE_DB
-        for shift in (0, delay_bins)
-    )

@@ -95,7 +95,7 @@ class Candidate:
             self.track.slow_down(step_s / COASTING_S)
         if detection and probability > SURE:
             self._note_sure(detection, step_s, is_behind)
-        self.reported = self.belief > (REPORT_UNTIL_BELOW if self.reported else REPORT_ABOVE)
+        self.reported = bool(self.belief > (REPORT_UNTIL_BELOW if self.reported else REPORT_ABOVE))
         self.kept &= not self.reported
         self.hidden_s = 0.0 if self.reported else self.hidden_s + step_s
         self.resting_s += step_s * self.listed

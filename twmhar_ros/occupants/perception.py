@@ -81,6 +81,7 @@ class Perception:
                 self._close_looks.listen(heatmaps)
 
     def push(self, heatmaps: Heatmaps) -> Result:
+        self.watch.catch_up()
         if heatmaps.sensor_moving or heatmaps.scenes > self._scenes:
             # Places in the old axes mean nothing now.
             self._tracker.candidates = []

@@ -10,6 +10,7 @@ from twmhar_ros.detection.faint import MAX_WINDOWS
 from twmhar_ros.detection.history import WINDOW_S
 from twmhar_ros.detection.watch import Watch
 from twmhar_ros.imaging.coverage import COVERED_CHANCE, Coverage, CoverageModel
+from twmhar_ros.imaging.sight import MIRRORED
 from twmhar_ros.imaging.zones import Zone
 from twmhar_ros.occupants.results import PossiblePerson, Status, Whereabouts
 
@@ -24,6 +25,11 @@ MIN_FOCUS = 0.25
 TRACKING_S = 2.0
 
 OPAQUE_WALL = "too little comes back through the wall"
+FAINT_ROOM = "too little comes back from the room"
+UNFOCUSED = (
+    "the antennas do not focus; check their order, look for a transmitter in the band, "
+    "or run `twmhar calibrate`"
+)
 _POSSIBLY = {
     Whereabouts.IN_AREA: "something that may be a person is at {x:.1f}, {y:.1f} m",
     Whereabouts.MASKED_ZONE: "something moves in a masked zone, at {x:.1f}, {y:.1f} m",
@@ -48,6 +54,7 @@ class Judge:
         self.coverage: Coverage | None = None
         self._known: tuple[int, Sequence[Zone], bool] | None = None
         self._chance = self._best_chance = 0.0
+        self._best_whole_db = -math.inf
         self._gaps: tuple[str, ...] = ()
 
     @property
@@ -67,8 +74,10 @@ class Judge:
             self._known = watch.analyses, zones, occupied
             self._update_coverage(zones, occupied)
         faults = [*faults]
-        if self.is_unfocused:
-            faults.append("the antennas do not focus; check their order, or `twmhar calibrate`")
+        if watch.sight and watch.sight.is_mirrored:
+            faults.append(MIRRORED)
+        elif self.is_unfocused:
+            faults.append(UNFOCUSED)
         if watch.is_shaken and not occupied:
             faults.append("every echo pulses, as when the radar vibrates, which can hide a breath")
         is_hopeless = bool(watch.sight) and self._best_chance < NEEDED_CHANCE
@@ -76,7 +85,7 @@ class Judge:
         if faults or is_hopeless:
             gaps = self._gaps if is_hopeless and not faults else ()
             return Verdict(Status.DEGRADED, (*faults, *gaps, *suspects), False)
-        is_whole = watch.history.count >= len(watch.history.ring)
+        is_whole = watch.is_whole
         waiting_helps = not is_whole or self._best_chance - self._chance > 0.02
         if not is_whole or tracked_s < TRACKING_S - 1e-6:
             gaps = ("a person who keeps still may not have been found yet; waiting will help",)
@@ -106,19 +115,24 @@ class Judge:
             self._model.coverage(now_db, calm, rates_share, zones) if occupied else self.coverage
         )
         # People who disturb a place now may rest or leave, so the best case does not count them.
-        best_db = whole_db + 10 * ADDING_EXPONENT * math.log10(MAX_WINDOWS)
+        # Their echoes can even pass for the receiver's noise.
+        self._best_whole_db = max(whole_db, self._best_whole_db) if occupied else whole_db
+        best_db = self._best_whole_db + 10 * ADDING_EXPONENT * math.log10(MAX_WINDOWS)
         best = self._model.coverage(best_db, calm, 1, zones)
         self._chance, self._best_chance = judged.chance_of_finding, best.chance_of_finding
         self._gaps = (self._describe_gap(self.coverage),)
 
     def _describe_gap(self, coverage: Coverage) -> str:
         if self._best_chance < NEEDED_CHANCE:
-            cause, advice = f"{OPAQUE_WALL}: ", "waiting will not be enough"
+            cause = OPAQUE_WALL if self._watch.history.radar.wall else FAINT_ROOM
+            cause, advice = f"{cause}: ", "waiting will not be enough"
         else:
             cause, advice = "", "waiting will help"
         unseen = (coverage.chance < COVERED_CHANCE) & ~coverage.masked
         rows = np.flatnonzero(unseen.mean(axis=1) > 0.5)
-        where = f", and least beyond {coverage.centres_m(0)[rows[0]]:.0f} m" if len(rows) else ""
+        where = ""
+        if len(rows) and rows[0]:
+            where = f", and least beyond {coverage.centres_m(0)[rows[0]]:.1f} m"
         return f"{cause}{coverage.share:.0%} of the area is covered{where}; {advice}"
 
 
