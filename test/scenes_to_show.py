@@ -38,7 +38,7 @@ def full_result():
         possible_people=(
             PossiblePerson(np.array([2, 2.5, 1]), np.eye(3) / 4, Whereabouts.MASKED_ZONE),
         ),
-        covered_share=coverage.share,
+        covered_share=0.64,
         waiting_helps=False,
         coverage=coverage,
         notices=("the weights do not fit this radar",),

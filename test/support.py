@@ -74,6 +74,11 @@ def results_of(simulator, **options):
     return [pipeline.push(frame.samples) for frame in simulator]
 
 
+def is_watching(result):
+    """`ok` takes 20 s to earn, and people are reported long before."""
+    return result.status in ("warming_up", "ok") and bool(result.occupants)
+
+
 def twmhar(*arguments):
     main([str(argument) for argument in arguments])
 

@@ -61,7 +61,7 @@ class System:
         self.node.create_subscription(kind, topic, messages.append, 200)
         return messages
 
-    def wait(self, condition, timeout_s=120):
+    def wait(self, condition, timeout_s=60):
         import rclpy
 
         deadline_s = time.monotonic() + timeout_s

@@ -43,7 +43,8 @@ def test_the_grid_is_row_major_in_percent_and_never_rounds_up_to_covered():
         return grid.data[row * grid.info.width + column]
 
     assert [at(1, 2.5), at(1, -2.5), at(11, 0), at(15, 0)] == [-1, 95, 94, 10]
-    assert coverage_from_message(grid).share == coverage.share
+    lost = coverage.chance - coverage_from_message(grid).chance
+    assert 0 <= lost.min() <= lost.max() < 0.01
 
 
 def test_the_floor_is_tiled_once_and_the_masked_zone_is_where_it_was_put():

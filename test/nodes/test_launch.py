@@ -12,7 +12,7 @@ import pytest
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from nav_msgs.msg import Odometry
 from rclpy.time import Time
-from support import analysed, twmhar
+from support import analysed, is_watching, twmhar
 
 from twmhar_ros import msg
 from twmhar_ros.nodes.client import OccupantClient
@@ -74,14 +74,13 @@ def assert_same_people(message, line):
 def test_launch_runs_the_system_and_starts_a_killed_node_again(system, composed):
     client, labels = OccupantClient(system.node), system.collect(msg.SkeletonArray, "labels")
     process = launch(system, f"composed:={composed}", "mocap:=true")
-    system.wait(lambda: client.latest.status == "ok" and labels)
-    assert len(client.latest.occupants) == 3
+    system.wait(lambda: is_watching(client.latest) and len(client.latest.occupants) == 3 and labels)
     for pid in re.findall(
         r"(?:imaging|composed)-\d\]: process started with pid \[(\d+)", process.log()
     ):
         os.kill(int(pid), signal.SIGKILL)
     system.wait(lambda: client.latest.status == "no_data")
-    system.wait(lambda: client.latest.status == "ok" and client.latest.occupants)
+    system.wait(lambda: is_watching(client.latest))
 
 
 @pytest.mark.parametrize(

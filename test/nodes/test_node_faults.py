@@ -4,7 +4,7 @@ import signal
 import sys
 
 import pytest
-from support import person, radar_with, scene
+from support import is_watching, person, radar_with, scene
 
 from twmhar_ros import msg
 from twmhar_ros.nodes.client import OccupantClient
@@ -34,10 +34,9 @@ def scenario(tmp_path):
     return tmp_path / "scene.yaml"
 
 
-def statuses_until(system, results, status):
+def wait_for_result(system, results, condition=is_watching):
     first = len(results)
-    system.wait(lambda: any(each.status == status for each in results[first:]))
-    return {each.status for each in results[first:]}
+    system.wait(lambda: any(map(condition, results[first:])))
 
 
 def test_nodes_may_start_in_any_order_die_stall_and_change_radar(system, results, scenario):
@@ -50,12 +49,12 @@ def test_nodes_may_start_in_any_order_die_stall_and_change_radar(system, results
     for program in ("radar_driver", "rhacnet_inference", "heatmap_imaging"):
         start(program)
         system.wait(lambda program=program: program in system.node.get_node_names())
-    statuses_until(system, results, "ok")
+    wait_for_result(system, results)
     for program in list(processes):
         processes[program].kill()
         system.wait(lambda: client.latest.status == "no_data")
         start(program)
-        statuses_until(system, results, "ok")
+        wait_for_result(system, results)
 
     # The source stops and resumes, and so does a node that reads heatmaps.
     frames = system.collect(msg.RadarFrame, "radar/frames")
@@ -63,9 +62,9 @@ def test_nodes_may_start_in_any_order_die_stall_and_change_radar(system, results
     system.wait(lambda: len(frames) > 50)
     processes["radar_driver"].send_signal(signal.SIGSTOP)
     processes["rhacnet_inference"].send_signal(signal.SIGCONT)
-    statuses_until(system, results, "no_data")
+    wait_for_result(system, results, lambda each: each.status == "no_data")
     processes["radar_driver"].send_signal(signal.SIGCONT)
-    statuses_until(system, results, "ok")
+    wait_for_result(system, results)
 
     other = scenario.with_name("radar.yaml")
     other.write_text(radar_with(sweep={"samples": 96}, area={"x_m": (0.5, 8)}).to_yaml())
@@ -78,12 +77,12 @@ def test_a_stalled_subscriber_holds_nobody_up(system, results, scenario):
     system.start("composed", scenario=scenario)
     view = system.start("view")
     system.wait(lambda: system.node.count_subscribers(f"{system.namespace}/occupants") == 2)
-    statuses_until(system, results, "ok")
+    wait_for_result(system, results)
     view.send_signal(signal.SIGSTOP)
     first = len(results)
     system.wait(lambda: len(results) > first + 100)
     view.kill()
-    assert {each.status for each in results[first:]} == {"ok"}
+    assert all(map(is_watching, results[first:]))
 
 
 def test_slow_inference_takes_every_fourth_frame_and_stays_fresh(system, results, scenario):
@@ -93,7 +92,7 @@ def test_slow_inference_takes_every_fourth_frame_and_stays_fresh(system, results
     )
     system.start("heatmap_imaging")
     system.start("radar_driver", scenario=scenario)
-    statuses_until(system, results, "ok")
+    wait_for_result(system, results)
     system.wait(lambda: results[-1].sequence > 80)
     assert {(each.sequence + 1) % 4 for each in results[-8:]} == {0}
     assert [each.id for each in results[-1].occupants] == [1]

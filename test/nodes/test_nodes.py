@@ -13,7 +13,7 @@ from PIL import Image as Picture
 from ruamel.yaml import YAML
 from sensor_msgs.msg import Image
 from stand_in_card import StandInCard, packets_of, two_lane_bytes
-from support import ROOT, analysed, person, scene
+from support import ROOT, analysed, is_watching, person, scene
 from visualization_msgs.msg import Marker, MarkerArray
 
 from twmhar_ros import msg
@@ -61,7 +61,7 @@ def test_separate_nodes_publish_what_analyze_writes_and_then_a_heartbeat(
             np.testing.assert_allclose(ours.keypoints_m, theirs["keypoints"], atol=1e-3)
     ids = {found.id for each in results for found in each.occupants}
     assert {event.id for event in events if event.kind == "found"} == ids
-    assert results[-1].occupants == []
+    assert {each.id for each in results[-1].occupants if each.unseen_s >= 0.5} == ids
     drawn = [marker for each in markers for marker in each.markers]
     assert {marker.ns for marker in drawn} == {
         "status",
@@ -71,7 +71,7 @@ def test_separate_nodes_publish_what_analyze_writes_and_then_a_heartbeat(
         "radar",
         "area",
     }
-    assert any(marker.text.startswith("SIMULATED | ok: 2 detected") for marker in drawn)
+    assert any(marker.text.startswith("SIMULATED | warming_up: 2 detected") for marker in drawn)
     system.wait(lambda: "CANNOT TELL" in markers[-1].markers[0].text)
     assert {
         m.id
@@ -107,7 +107,8 @@ def test_a_robot_gets_goals_services_odometry_and_the_lifecycle(system, tmp_path
     with pytest.raises(RuntimeError, match="no background"):
         client.save_background()
     client.capture_background()
-    assert client.wait_until_ok(10).status == "ok"
+    with pytest.raises(TimeoutError, match="warming_up: a person who keeps still"):
+        client.wait_until_ok(0.3)
     assert np.load(client.save_background()).shape == (1, 4, 16, 128)
 
     system.run(
@@ -130,7 +131,7 @@ def test_a_robot_gets_goals_services_odometry_and_the_lifecycle(system, tmp_path
     assert change(Transition.TRANSITION_DEACTIVATE).success
     system.wait(lambda: client.latest.reasons == ["no heatmaps are arriving"])
     assert change(Transition.TRANSITION_ACTIVATE).success
-    client.wait_until_ok(10)
+    system.wait(lambda: is_watching(client.latest))
 
     odometry, driving = system.node.create_publisher(Odometry, "odom", 1), Odometry()
     driving.twist.twist.linear.x = 0.2
@@ -176,7 +177,7 @@ def test_two_systems_run_side_by_side_and_bad_messages_kill_neither(system, reco
             )
         )
     results.clear()
-    system.wait(lambda: any(each.status == "ok" and len(each.occupants) == 2 for each in results))
+    system.wait(lambda: any(is_watching(each) and len(each.occupants) == 2 for each in results))
 
 
 @pytest.mark.parametrize(

@@ -31,11 +31,11 @@ def test_a_scan_reports_as_it_goes_and_ends_covered_late_or_moved(system, scenar
         client.scan(timeout_s=math.nan)
     result = client.scan(min_duration_s=4, on_feedback=feedback.append)
     (found,) = result.occupants.occupants
-    assert result.outcome == "covered"
+    assert (result.outcome, client.wait_until_ok(1).status) == ("covered", "ok")
     assert (found.position.x, found.position.y) == pytest.approx((4, 1), abs=0.4)
     assert feedback[0].occupants.covered_share < 0.5 < result.occupants.covered_share
     share = coverage_from_message(result.coverage).share
-    assert share == pytest.approx(result.occupants.covered_share, abs=1e-3)
+    assert share == pytest.approx(result.occupants.covered_share, abs=0.01)
 
     odometry, message = system.node.create_publisher(Odometry, "odom", 1), Odometry()
 

@@ -131,19 +131,16 @@ def test_a_replay_equals_the_live_run(system, scenario, tmp_path, start):
 
 
 def test_a_restart_does_not_bring_a_dropped_background_back(system, scenario, tmp_path):
-    def first_heatmaps(process):
-        process.kill()
-        process.wait()
-        heatmaps.clear()
-        process = system.start("heatmap_imaging", background_folder=tmp_path)
-        system.wait(lambda: any(each.frame_count == 1 for each in heatmaps))
-        return process, next(each for each in heatmaps if each.frame_count == 1)
-
     heatmaps, client = system.collect(msg.Heatmaps, "heatmaps"), OccupantClient(system.node)
     imaging = system.start("heatmap_imaging", background_folder=tmp_path)
     system.start("radar_driver", scenario=scenario, start_timeout_s=0)
     system.wait(lambda: len(heatmaps) > 5)
     assert heatmaps[-1].has_background
     client.reset()
-    imaging, first = first_heatmaps(imaging)
-    assert not first.has_background
+    system.wait(lambda: not heatmaps[-1].has_background)
+    imaging.kill()
+    heatmaps.clear()
+    system.start("heatmap_imaging", background_folder=tmp_path)
+    # More than the dead node can have left on their way.
+    system.wait(lambda: len(heatmaps) > 25)
+    assert not any(each.has_background for each in heatmaps)

@@ -249,7 +249,7 @@ def test_a_bag_gives_a_folders_result_even_with_no_metadata_and_never_reads_as_e
     assert analysed(bag, tmp_path) == expected
     (file,) = bag.glob("bag.*")
     file.write_bytes(file.read_bytes()[: file.stat().st_size // 2])
-    assert "recover" in refusal(capsys, "analyze", bag, "--output", tmp_path)
+    assert "recover" in refusal(capsys, "analyze", bag, "--output", tmp_path / "new")
 
 
 def test_a_bag_with_no_frames_or_two_radars_is_refused_with_the_way_out(tmp_path, capsys):
@@ -260,5 +260,5 @@ def test_a_bag_with_no_frames_or_two_radars_is_refused_with_the_way_out(tmp_path
     assert "--namespace" in refusal(capsys, "analyze", bag, "--output", tmp_path)
     assert len(analysed(bag, tmp_path, "--namespace", "rear")) == 4
     assert "holds no frames" in refusal(
-        capsys, "analyze", bag, "--output", tmp_path, "--namespace", "left"
+        capsys, "analyze", bag, "--output", tmp_path / "new", "--namespace", "left"
     )

@@ -152,8 +152,16 @@ class Browser:
             time.sleep(0.1)
 
 
+@pytest.fixture
+def browser(chromium):
+    """With nothing in its log from the page before."""
+    chromium.get("about:blank")
+    chromium.get_log("browser")
+    return Browser(chromium)
+
+
 @pytest.fixture(scope="module")
-def browser():
+def chromium():
     webdriver = pytest.importorskip("selenium.webdriver")
     if not (shutil.which("chromium") and shutil.which("chromedriver")):
         pytest.skip("chromium and chromedriver are not installed")
@@ -164,7 +172,7 @@ def browser():
     for flag in flags.split() + ["no-sandbox"] * (os.geteuid() == 0):
         options.add_argument(f"--{flag}")
     driver = webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver")))
-    yield Browser(driver)
+    yield driver
     driver.quit()
 
 
