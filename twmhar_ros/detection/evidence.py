@@ -179,8 +179,10 @@ class Evidence:
             return float(vitals.moves_at(watch, place_m))
         if difference == Difference.ADDED or vitals.changes_at(watch, place_m):
             return 1.0
+        if difference == Difference.SLIGHT:
+            return UNDECIDED
         # Once a breath could have shown, and none has, what took from an echo is no body.
-        return 0.0 if watch.window and difference != Difference.SLIGHT else UNDECIDED
+        return 0.0 if watch.window else 1.0
 
     def _doubt_shade(
         self, detection: Detection, others: list[Detection], heatmaps: Heatmaps

@@ -100,7 +100,10 @@ class Candidate:
         self.hidden_s = 0.0 if self.reported else self.hidden_s + step_s
         self.resting_s += step_s * self.listed
         if math.dist(place_m := self._posture_place_m(), self._rest_place_m) > MOVED_M:
-            self._rest_place_m, self.resting_s, self.has_moved = place_m, 0.0, True
+            self._rest_place_m = place_m
+            # A small array's bearing can jump while nobody stirs.
+            if self.moving or self.track.pose_m is not None:
+                self.resting_s, self.has_moved = 0.0, True
 
     def pass_time(self, step_s: float) -> None:
         self.age_s += step_s
