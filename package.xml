@@ -36,7 +36,6 @@
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">visualization_msgs</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">xacro</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-aiohttp</exec_depend>
-  <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-matplotlib</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1" version_gte="0.59">python3-numba</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-numpy</exec_depend>
   <exec_depend condition="$TWMHAR_MESSAGES_ONLY != 1">python3-pil</exec_depend>

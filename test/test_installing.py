@@ -55,16 +55,20 @@ def test_kernels_run_where_no_cache_can_be_written(tmp_path):
 
 def without_extras(folder, *arguments):
     command = [sys.executable, "-c", WITHOUT_EXTRAS, *arguments]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    own = {key: value for key, value in os.environ.items() if not key.startswith(("ORT_", "XDG_"))}
+    environment = own | {"HOME": str(folder / "home")}
+    (folder / "home").mkdir()
+    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
 
 
-def test_the_main_job_needs_no_extra(tmp_path):
+def test_the_main_job_needs_no_extra_and_leaves_no_telemetry_id(tmp_path):
     scenario = scene(person("walking", 5, 1), duration_s=3).scenario
     (tmp_path / "scene.yaml").write_text(scenario.to_yaml())
     twmhar("simulate", tmp_path / "scene.yaml", "--format", "sqlite3", "--output", tmp_path / "bag")
     analysis = without_extras(tmp_path, "analyze", "bag", "--output", ".")
     assert analysis.returncode == 0, analysis.stderr
     assert re.search(r'"activity": ?"walking"', (tmp_path / "bag.jsonl").read_text())
+    assert not list((tmp_path / "home").iterdir())
 
 
 @pytest.mark.parametrize(
@@ -73,6 +77,7 @@ def test_the_main_job_needs_no_extra(tmp_path):
         ("train", "train --output run"),
         ("mocap", "label take.c3d --output a.csv"),
         ("bench", "bench"),
+        ("pictures", "evaluate --scenes 1000 --output report"),
     ],
 )
 def test_a_missing_extra_names_its_install_command(tmp_path, extra, command):

@@ -2,6 +2,7 @@
 
 # From a module to the extra of pyproject.toml that installs it.
 EXTRAS = {
+    "matplotlib": "pictures",
     "torch": "train",
     "onnx": "train",
     "onnxscript": "train",

@@ -1,6 +1,7 @@
 """What several commands share."""
 
 import dataclasses
+import importlib
 import json
 import shutil
 from argparse import Namespace
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from twmhar_ros.pipeline import Pipeline
     from twmhar_ros.radar.bags.reader import BagRecording
 
+PICTURE_SUFFIXES = (".png", ".gif", ".pdf", ".svg")
 OUTPUT_ARGUMENTS = ("output", "picture")
 
 
@@ -81,6 +83,9 @@ def check_outputs(
             inputs += [each for each in values if isinstance(each, Path)]
     for output in filter(None, outputs):
         check_output(output, inputs, getattr(arguments, "overwrite", False))
+        if output.suffix.lower() in PICTURE_SUFFIXES:
+            # A missing extra is named now, and not once the work is done.
+            importlib.import_module("matplotlib")
 
 
 def claim_folder(folder: Path, run_settings: dict) -> None:
