@@ -19,7 +19,9 @@ frameCfg 0 0 2 0 50 1 0
 def nearest_m(lines, start_s, end_s):
     """The nearest person's range in each frame, or infinity."""
     within = [line for line in lines if start_s <= line["time_s"] <= end_s]
-    return np.array([min((each["range_m"] for each in line["occupants"]), default=np.inf) for line in within])
+    return np.array(
+        [min((each["range_m"] for each in line["occupants"]), default=np.inf) for line in within]
+    )
 
 
 def lines_of(name, folder):
@@ -37,7 +39,9 @@ def test_the_pulson_struct_has_a_walker_who_passes_the_surveyed_corners(tmp_path
     lines = lines_of("pulson-struct.mat", tmp_path)
     for time_s, corner_m in ((8, (1, 1)), (14.7, (-1, 1)), (24.7, (1, -1))):
         range_m = np.hypot(*np.subtract(corner_m, (-2, 2)))
-        assert np.median(nearest_m(lines, time_s - 0.3, time_s + 0.3)) == pytest.approx(range_m, abs=0.3)
+        assert np.median(nearest_m(lines, time_s - 0.3, time_s + 0.3)) == pytest.approx(
+            range_m, abs=0.3
+        )
 
 
 def test_the_infineon_recording_has_one_person_at_0_5_to_2_2_m(tmp_path):

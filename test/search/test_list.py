@@ -350,3 +350,39 @@ def test_a_jumble_of_tracks_poses_and_marks_loses_no_sighting_and_no_mark(seed):
         if ids and rng.random() < 0.1:
             marked.add(search.mark(int(rng.choice(ids)), str(rng.choice(["confirmed", "false"]))))
     assert np.isfinite([entry.position_m for entry in search.snapshot(70).entries]).all()
+
+
+def test_a_walker_whose_two_tracks_take_turns_is_one_entry(robot):
+    def people(second):
+        return walker(1 + (6 <= second < 12), WEST, (1, 0), (0.5, 0))(second)
+
+    assert [entry.state for entry in robot.watch(WEST, people, 18).entries] == [State.LIKELY]
+
+
+def test_a_walkers_flickering_ghosts_share_one_doubtful_entry(robot):
+    def people(second):
+        ghost = occupant(second + 2, (3 + second / 3, 2.8), "walking")
+        return walker(1, WEST, (1, -1), (0.4, 0))(second) + [ghost] * (second % 4 == 3)
+
+    real, ghost = robot.watch(WEST, people, 22).entries
+    assert (real.state, ghost.state, real.position_m[1]) == (State.LIKELY, State.DOUBTFUL, -1)
+
+
+def test_people_who_stand_and_only_seem_to_walk_for_a_moment_stay_where_they_are(robot):
+    for pose, place_m in ((WEST, (9.5, 1)), (SOUTH, (4, 4))):
+
+        def people(second, pose=pose, place_m=place_m):
+            activity = "walking" if second < 3 else "standing"
+            return [seen(1, pose, place_m, activity=activity, age_s=second)]
+
+        robot.drive()
+        snapshot = robot.watch(pose, people, 15)
+    assert places(snapshot) == [[9.5, 1], [4, 4]]
+    assert not any(entry.roaming for entry in snapshot.entries)
+
+
+def test_a_glimpse_does_not_overrule_a_well_seen_activity(robot):
+    robot.scan(WEST, (5, 1), activity="sitting")
+    robot.drive()
+    (entry,) = robot.watch(SOUTH, lambda _: [seen(1, SOUTH, (5, 1))], 3).entries
+    assert (entry.activity, entry.seen_by) == ("sitting", (1, 2))

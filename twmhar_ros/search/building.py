@@ -11,6 +11,7 @@ from twmhar_ros.errors import InputError
 from twmhar_ros.occupants.results import Result, Status, Whereabouts
 from twmhar_ros.search.entries import Entry, State
 from twmhar_ros.search.floor import Floor, JoinedCoverage
+from twmhar_ros.search.matching import TOGETHER_S
 from twmhar_ros.search.planning import Doubt, Ground, Proposal, covered_share, propose
 from twmhar_ros.search.poses import Pose
 from twmhar_ros.search.records import Scan, Sighting
@@ -157,7 +158,9 @@ class BuildingSearch:
             if time_s - occupant.unseen_s < scan.start_s:
                 continue
             sighting, age_s = scanner.tracks.get(occupant.id, (None, 0))
-            if sighting is None or occupant.age_s < age_s:
+            # A walker who was lost may have had another track since, so this one starts anew.
+            was_lost = sighting and sighting.travelling and time_s - sighting.listed_s > TOGETHER_S
+            if sighting is None or occupant.age_s < age_s or was_lost:
                 sighting = Sighting.first(len(self.store.sightings) + 1, scan, occupant, time_s)
             scanner.tracks[occupant.id] = sighting, occupant.age_s
             sighting.update(occupant, time_s)

@@ -14,8 +14,8 @@ from twmhar_ros.search.settings import SearchSettings
 from twmhar_ros.search.store import Store
 
 RADAR = "robot"
-# The least and the most that the robot waits at a pose.
-SCAN_S = (15.0, 25.0)
+# The least and the most that the robot waits at a pose. Breathing rates come after about 23 s.
+SCAN_S = (26.0, 35.0)
 
 
 class SimulatedSearch:

@@ -7,15 +7,13 @@ from enum import IntEnum, StrEnum
 import numpy as np
 
 from twmhar_ros.search.fusion import Fusion, present
-from twmhar_ros.search.records import Mark, Scan, Sighting
+from twmhar_ros.search.records import BRIEF_S, Mark, Scan, Sighting
 
 # START triage calls for immediate care outside these rates.
 SLOW_BPM = 10.0
 FAST_BPM = 30.0
 # Longer than the pause between the slowest breaths that the radar follows.
 SILENT_S = 20.0
-# Ghosts flicker. Someone seen for less than this in all has not been told from one.
-BRIEF_S = 3.0
 # A radar that drops a person at rest and watches on for this long has taken them back.
 WITHDRAWN_S = 5.0
 # Each older sighting counts this much less, so that a sure new activity always wins.
@@ -113,9 +111,10 @@ def describe(
 def _activity(newest_first: list[Sighting]) -> str:
     votes: dict[str, float] = {}
     for age, sighting in enumerate(newest_first):
+        weight = OLDER_WEIGHT**age * min(1, (1 + sighting.seen_s) / (1 + 2 * BRIEF_S))
         for name, probability in sighting.activities.items():
             if name != "unknown":
-                votes[name] = votes.get(name, 0) + probability * OLDER_WEIGHT**age
+                votes[name] = votes.get(name, 0) + probability * weight
     return max(votes, key=votes.__getitem__, default="unknown")
 
 
@@ -143,7 +142,8 @@ def _doubts(
         return [
             f"Localisation jumped during scan {scans[0].id}: they may be at ({x_m:.1f}, {y_m:.1f})"
         ]
-    if sum(each.seen_s for each in sightings) < BRIEF_S:
+    # Glimpses of one place add up. Those of a walker are anywhere, as a walker's ghosts are.
+    if (max if known[0].roaming else sum)(each.seen_s for each in sightings) < BRIEF_S:
         return ["Seen only for a moment"]
     # A ghost is in another place from each viewpoint, so two that agree have seen a person.
     standing = [each for each, scan in zip(known, scans, strict=True) if not _withdrawn(each, scan)]

@@ -23,6 +23,8 @@ STRIDE_M = 0.6
 MAX_ROAM_M = 20.0
 # Someone who has rested this long was there, and was not just passing.
 RESTED_S = 3.0
+# A lasting track is rather a known walker, and a glimpse is rather an earlier glimpse.
+ALIKE_ODDS = 3.0
 NO_MATCH = -math.inf
 
 
@@ -36,6 +38,7 @@ def match(fusion: Fusion, sighting: Sighting, others: list[Sighting], linked: bo
             return NO_MATCH
     known = present(others, fusion.scans)
     newest, estimate = known[0], fusion.join(known)
+    glimpsed = all(each.is_brief for each in others)
     together = abs(sighting.last_s - newest.last_s) <= TOGETHER_S
     if is_arc(sighting) or is_arc(newest):
         # Arcs are compared where they cross.
@@ -50,13 +53,14 @@ def match(fusion: Fusion, sighting: Sighting, others: list[Sighting], linked: bo
         here = _place_odds(seen, estimate, STRIDE_M)
     elif not sighting.travelling and abs(sighting.first_s - newest.last_s) <= SETTLING_S:
         # The walker's track was lost as they stopped.
-        here = NO_MATCH if together else _place_odds(seen, estimate, STRIDE_M)
+        here = NO_MATCH if together or glimpsed else _place_odds(seen, estimate, STRIDE_M)
     else:
         # A walker who passes a casualty is not that casualty.
         here = NO_MATCH
     if together or sighting.first_travel_s is None:
         return here
-    return max(here, _travel_odds(fusion, sighting, newest, estimate, linked))
+    travel = _travel_odds(fusion, sighting, newest, estimate, linked)
+    return max(here, travel + ALIKE_ODDS * (newest.roaming and sighting.is_brief == glimpsed))
 
 
 def _travel_odds(

@@ -22,6 +22,8 @@ SHIFTING_M = 0.4
 TRAVEL_SPEED_M_S = 0.4
 # A traveller has come to rest after this long.
 SETTLING_S = 5.0
+# Ghosts flicker. A track that is seen for less than this has not been told from one.
+BRIEF_S = 3.0
 ON_FOOT = ("standing", "walking", "waving")
 AT_REST = ("sitting", "lying")
 RATE_EVERY_S = 5.0
@@ -101,6 +103,7 @@ class Sighting:
     seen_s: float = 0.0
     first_travel_s: float | None = None
     last_travel_s: float | None = None
+    has_strayed: bool = False  # from the first place, and not only seemed to be on the move
     activities: dict[str, float] = field(default_factory=dict)
     rates_bpm: list[tuple[float, float]] = field(default_factory=list)  # each after its time
     breath_trace: tuple[float, ...] = ()
@@ -115,6 +118,10 @@ class Sighting:
     @property
     def activity(self) -> str:
         return max(self.activities, key=self.activities.__getitem__)
+
+    @property
+    def is_brief(self) -> bool:
+        return self.seen_s < BRIEF_S
 
     @property
     def travelling(self) -> bool:
@@ -149,21 +156,32 @@ class Sighting:
         x_m, y_m, z_m = occupant.position_m.tolist()
         (xx, xy), (_, yy) = occupant.covariance_m2[:2, :2].tolist()
         self.covariance_m2 = (xx, xy), (xy, yy)
-        deviations = math.hypot(
-            (x_m - self.rest_place_m[0]) / math.sqrt(xx + SHIFTING_M**2),
-            (y_m - self.rest_place_m[1]) / math.sqrt(yy + SHIFTING_M**2),
-        )
-        speed_m_s = math.hypot(*occupant.velocity_m_s[:2].tolist())
-        if deviations > TRAVEL_DEVIATIONS or speed_m_s > TRAVEL_SPEED_M_S:
+        self.has_strayed |= self._is_away((x_m, y_m), self.first_place_m)
+        is_quick = math.hypot(*occupant.velocity_m_s[:2].tolist()) > TRAVEL_SPEED_M_S
+        if (
+            is_quick
+            or occupant.activity == "walking"
+            or self._is_away((x_m, y_m), self.rest_place_m)
+        ):
             self.rest_place_m, self.last_travel_s = (x_m, y_m), self.last_s
             if self.first_travel_s is None:
                 self.first_travel_s = self.last_s
+        elif not (self.travelling or self.has_strayed):
+            self.first_travel_s = self.last_travel_s = None
         gain = 1.0
         if not self.travelling and self.seen_s:
             gain = min(1, step_s / min(self.seen_s, SMOOTHING_S))
         was_x_m, was_y_m = self.place_m
         self.place_m = was_x_m + gain * (x_m - was_x_m), was_y_m + gain * (y_m - was_y_m)
         self.height_m += gain * (z_m - self.height_m)
+
+    def _is_away(self, place_m: Place, from_m: Place) -> bool:
+        (xx, _), (_, yy) = self.covariance_m2
+        deviations = math.hypot(
+            (place_m[0] - from_m[0]) / math.sqrt(xx + SHIFTING_M**2),
+            (place_m[1] - from_m[1]) / math.sqrt(yy + SHIFTING_M**2),
+        )
+        return deviations > TRAVEL_DEVIATIONS
 
     def _note_rate(self, rate_bpm: float) -> None:
         """The last of the list is always the newest, and the others are spaced out."""
