@@ -1,9 +1,11 @@
 """Breaths too faint for one window, found by adding up the windows of several minutes."""
 
 import numpy as np
+from scipy.ndimage import uniform_filter1d
 from scipy.special import gammaincc, gammainccinv
 
 from twmhar_ros.detection import waveforms as wf
+from twmhar_ros.detection.detections import BODY_M
 from twmhar_ros.detection.history import EchoHistory
 from twmhar_ros.detection.rhythms import CLEAR_ENERGY, FAINTEST_ENERGY, Cause, Rhythm, Window
 
@@ -46,12 +48,21 @@ class FaintRhythms:
         level = energies.mean(axis=0) / 2
         steady = np.broadcast_to(window.noise, history.grid.volume_shape).ravel()
         energies /= np.maximum(np.maximum(level / 1.4, steady), 1)
+        self._level_out(energies)
         np.minimum(energies, MOST_FROM_A_WINDOW, out=energies)
         kept = min(1, (MAX_WINDOWS - 1) / max(self.windows, 1))
         self._sums = energies if self._sums is None else np.float32(kept) * self._sums + energies
         self.windows = kept * self.windows + 1
         self._sums[:, level > DISTURBED_RATIO * steady] = 2 * self.windows
         self.rhythms = self._found(self._sums, window.rates_bpm) if self.windows > 1 else []
+
+    def _level_out(self, energies: np.ndarray) -> None:
+        """A passer-by leaves a haze at some rates and ranges, where a chest is at one spot."""
+        volumes = energies.reshape(-1, *self._history.grid.volume_shape)
+        if volumes.shape[-1] > 1:
+            depth = self._history.cells_across(BODY_M)[0]
+            haze = uniform_filter1d(volumes.mean(axis=(1, 3)), depth) / 2
+            volumes /= np.maximum(haze, 1)[:, None, :, None]
 
     def _found(self, sums: np.ndarray, rates_bpm: np.ndarray) -> list[Rhythm]:
         history, wide = self._history, sums.copy()
