@@ -33,7 +33,7 @@ UNFOLLOWED_SHARE = 0.4
 def first_arrivals(peaks: Sequence[Peak], earlier: Sequence[Peak], is_sharp: bool) -> list[Peak]:
     """The peaks, nearest first, less those that are the doing of another.
 
-    `earlier` are the arrivals of the last moments, since a parent's echo fades in and out.
+    `earlier` are the last moments' arrivals, newest first, since a parent's echo fades in and out.
     `is_sharp` says that the array can tell two people at one range apart.
     """
     bodies = [p for p in peaks if not any(_is_part_of(other, p, is_sharp) for other in peaks)]
@@ -72,7 +72,10 @@ def _is_a_trail(peak: Peak, bodies: Sequence[Peak], earlier: Sequence[Peak]) -> 
     if peak.moves:
         return False
     was_passed = moves_within(earlier, BODY_M) and moves_within(bodies, 4 * BODY_M)
-    return was_passed or moves_within(bodies, 2 * BODY_M)
+    # A mover's echo fades in and out. Someone who has stopped is where they last moved.
+    last = [each for each in earlier if each.moves][:1]
+    is_beside = moves_within(last, 2 * BODY_M) and not moves_within(last, BODY_M * 2 / 3)
+    return was_passed or is_beside or moves_within(bodies, 2 * BODY_M)
 
 
 def _trails(parent: Peak, peak: Peak, is_sharp: bool) -> bool:
