@@ -100,7 +100,7 @@ class Window:
         self.noise = self.level + changes.steady_excess / history.noise_power
         self.rhythms: list[Rhythm] = []
         pairs = wf.line_pairs(self.rates_bpm, history.period_s, self.removed)
-        self.lines = wf.line_energies(pairs, self.series).max(axis=0)
+        self.lines = wf.strongest_lines(pairs, self.series)
         self._slants_m = history.slants_m
         self._find_rhythms()
         footprints = (each.footprint for each in self.rhythms if each.footprint is not None)

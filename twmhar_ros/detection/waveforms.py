@@ -16,6 +16,7 @@ TREND_DEGREE = 2
 WANDER_SHARE = 0.12
 # A step of this many times a place's usual power is someone passing, and is left out.
 STEP_LIMIT = 14.0
+CACHED_PLACES = 512
 # A breath keeps at least this share of its mean power in each third of the window.
 LEAST_THIRD = 0.15
 
@@ -60,6 +61,14 @@ def line_energies(pairs: np.ndarray, series: np.ndarray) -> np.ndarray:
     """
     parts = pairs.reshape(-1, len(series)).astype(np.float32) @ series.view(np.float32)
     return _best_phase(parts.reshape(2, -1, parts.shape[1]))
+
+
+def strongest_lines(pairs: np.ndarray, series: np.ndarray) -> np.ndarray:
+    """Each place's largest line energy. A few places at a time stay in the CPU's cache."""
+    starts, pairs = range(0, series.shape[1], CACHED_PLACES), pairs.astype(np.float32)
+    return np.concatenate(
+        [line_energies(pairs, series[:, at : at + CACHED_PLACES]).max(axis=0) for at in starts]
+    )
 
 
 def principal(series: np.ndarray) -> np.ndarray:

@@ -22,8 +22,9 @@ from twmhar_ros.radar.propagation import optical_path_m
 
 # Paths are counted in steps, this many to a range bin. The FFT gives every other step.
 STEPS_A_BIN = 4
-# A block reaches this far from its middle, there and back. Errors are then about 36 dB down.
-REACH_STEPS = 3.5
+# A block reaches this far from its middle, there and back, in the mean over its channels.
+# Errors are then about 35 dB down.
+REACH_STEPS = 2.75
 # The FFT's values that a parabola is fitted to, counted from the one at or before its middle.
 TAPS = (-2, -1, 0, 1, 2, 3)
 # Reading the tables costs as much as the sums, so they are bytes, good to -48 dB.
@@ -101,7 +102,9 @@ def _blocks(paths: np.ndarray, transmitters: int) -> np.ndarray:
         counts, ordered = np.diff(starts, append=len(order)), paths.take(order, axis=1)
         low = np.minimum.reduceat(ordered, starts, axis=1)
         spans = np.maximum.reduceat(ordered, starts, axis=1) - low
-        reach = (spans[:transmitters].max(axis=0) + spans[transmitters:].max(axis=0)) / 2
+        reach = (spans[:transmitters].mean(axis=0) + spans[transmitters:].mean(axis=0)) / 2
+        # Every offset must also fit its byte.
+        reach = np.maximum(reach, spans.max(axis=0) / 2)
         # Of a few voxels, most are at the edges, where the error is largest.
         allowed = REACH_STEPS * np.minimum(0.5 + counts / LANES, 1)
         halved = (counts > LANES) | (reach > allowed)
@@ -119,10 +122,10 @@ def _blocks(paths: np.ndarray, transmitters: int) -> np.ndarray:
 @functools.cache
 def _parabola_weights() -> np.ndarray:
     """`[even or odd step, power of the offset, TAPS]`, fitted for a windowed echo from anywhere."""
-    cases = np.meshgrid(np.linspace(-0.5, 0.5, 41), np.linspace(-1, 1, 21) * REACH_STEPS)
+    cases = np.meshgrid(np.linspace(-0.5, 0.5, 41), np.linspace(-127, 127, 21) / OFFSET_UNIT)
     cycles, offsets = (each.ravel() for each in cases)
     # The window leaves little at the band's edges, and few voxels are at a block's edge.
-    share = (0.05 + np.cos(np.pi * cycles) ** 2) * np.exp(-np.square(1.5 * offsets / REACH_STEPS))
+    share = (0.05 + np.cos(np.pi * cycles) ** 2) * np.exp(-np.square(offsets / REACH_STEPS))
     per_step = -2j * np.pi * cycles / STEPS_A_BIN
     taps = share[:, None] * np.exp(2 * per_step[:, None] * TAPS)
     terms = np.hstack([taps * offsets[:, None] ** power for power in range(3)])

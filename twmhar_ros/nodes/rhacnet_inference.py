@@ -72,6 +72,9 @@ class RhacnetInference(Node):
         if result.status == Status.DEGRADED:
             self._diagnostics.complain("; ".join(result.reasons))
         self._heard_s = time.monotonic()
+        # The slowest work is done now, while no result waits for it.
+        if self._radar:
+            self._perception.watch.catch_up()
 
     def _perceive(self, message: msg.Heatmaps) -> Result | None:
         heatmaps = conversion.heatmaps_from_message(message)
