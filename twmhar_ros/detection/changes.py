@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,6 +34,9 @@ SWAY_S = 2.0
 # where the jerk's quartiles are no farther apart than noise's, with some room for chance.
 IN_PLACE_M, STEADY_SPREAD = 0.6, 8.0
 MAX_PEAKS = 32
+
+# A cell where someone has just moved, and how far from it they may be now.
+Followed = tuple[tuple[int, int], float]
 
 
 @dataclass(frozen=True)
@@ -115,18 +119,22 @@ class Changes:
         weights = np.square(volume[:, *peak.cell].astype(float)) + 1e-30
         return float(weights @ self._history.grid.centres_m(2) / weights.sum())
 
-    def margins(self) -> np.ndarray:
+    def margins(self, followed: Sequence[Followed] = ()) -> np.ndarray:
         """Each power over the most that something other than a person would give."""
         floor = OVER_FLOOR * self._floor()
         quiet = OVER_FLOOR * self._history.noise_power
         slow = quiet + self.flicker_trust * (floor - quiet)
+        # A walker's own tail may have become the floor ahead of them.
+        for cell, reach_m in followed:
+            about = self._history.around(cell, reach_m)
+            floor[about] = np.maximum(FLOOR_DOUBT * self.floor[about], quiet)
         return self.powers / (np.stack([floor, slow, slow]) + self.wander_share * self.clutter)
 
-    def peaks(self) -> list[Peak]:
+    def peaks(self, followed: Sequence[Followed] = ()) -> list[Peak]:
         """Those that are or nearly are a person's doing, nearest first."""
         if len(self._jerks) < 3:
             return []
-        history, margins = self._history, self.margins()
+        history, margins = self._history, self.margins(followed)
         counts = margins > 0.7
         # Motion marks where someone is now, and slower change also where they have just been.
         power = np.where(counts[0], self.powers[0], (self.powers[1:] * counts[1:]).max(axis=0))

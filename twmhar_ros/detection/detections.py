@@ -9,6 +9,8 @@ from twmhar_ros.imaging.heatmaps import Heatmaps
 
 # Echoes this close together can be from one body.
 BODY_M = 0.9
+# The fastest that someone goes between two looks, which matters at a few frames a second.
+MAX_SPEED_M_S = 1.5
 
 
 @dataclass(frozen=True, eq=False)

@@ -221,10 +221,18 @@ class Window:
         """The nearest place that clearly shows the waveform, and little else."""
         voxels = np.flatnonzero(footprint >= max(footprint[voxel] / GHOST_GAIN, CLEAR_ENERGY))
         voxels = np.append(voxels[self._keeps_to(voxels, footprint, removed)], voxel)
+        # A machine's ghosts tremble as it does, so what is steady at its strongest is no machine's.
+        trembles = self._trembles(voxels, footprint[voxels])
+        voxels = voxels if trembles[-1] else voxels[~trembles]
         voxels = voxels[self._slants_m[voxels] <= self._slants_m[voxels].min() + BODY_M * 2 / 3]
         # Close to the antennas, an echo has false images steeply above and below it.
         depths_m = self._places_m(voxels)[:, 0] - self._history.centre_m[0]
         return int(voxels[(footprint[voxels] * depths_m / self._slants_m[voxels]).argmax()])
+
+    def _trembles(self, voxels: np.ndarray, energies: np.ndarray | float) -> np.ndarray:
+        """Whether each voxel has the quick change of a machine with that much slow change."""
+        machine_power = self._changes.machine_power.take(voxels, mode="wrap")
+        return energies * self._history.sample_noise_power / len(self.series) < machine_power
 
     def _cause(
         self, voxel: tuple[int, int, int], rate_bpm: float, energy: float, signature: np.ndarray
@@ -238,8 +246,7 @@ class Window:
         still = history.sample() / math.sqrt(history.sample_noise_power)
         if moves_the_scene(signature, still, voxel, history, len(self.series)):
             return Cause.SHAKING
-        power = energy * history.sample_noise_power / len(self.series)
-        is_machine = power < self._changes.machine_power[cell]
+        is_machine = self._trembles(np.array(np.ravel_multi_index(voxel, self._shape)), energy)
         return Cause.MACHINE if is_machine or rate_bpm == self.rates_bpm[-1] else Cause.BREATH
 
     def _is_left_of(

@@ -5,7 +5,8 @@ from collections import deque
 
 import numpy as np
 
-from twmhar_ros.detection.changes import Changes, Peak
+from twmhar_ros.detection.changes import Changes, Followed, Peak
+from twmhar_ros.detection.detections import BODY_M, MAX_SPEED_M_S
 from twmhar_ros.detection.differences import Differences
 from twmhar_ros.detection.faint import SAME_RATE_BPM, FaintRhythms
 from twmhar_ros.detection.ghosts import Followers, first_arrivals
@@ -77,7 +78,8 @@ class Watch:
             self.changes.update_jerk(heatmaps.age_s - self._looked_s, heatmaps.age_s)
             self._looked_quicks, self._looked_s = history.quick_count, heatmaps.age_s
             earlier = self.arrivals_within(PARENT_MEMORY_S)
-            self.arrivals = first_arrivals(self.changes.peaks(), earlier, self._is_sharp)
+            peaks = self.changes.peaks(self._followed())
+            self.arrivals = first_arrivals(peaks, earlier, self._is_sharp)
             self.looks += 1
             self._past_arrivals.append((heatmaps.age_s, self.arrivals))
 
@@ -106,6 +108,15 @@ class Watch:
         faintest = CLEAR_ENERGY * history.sample_noise_power / len(window.series)
         restless = window.restless / MAX_IMPURITY / CLEAR_ENERGY
         return np.maximum(np.maximum(window.noise, restless), self.changes.machine_power / faintest)
+
+    def _followed(self) -> list[Followed]:
+        for time_s, peaks in reversed(self._past_arrivals):
+            since_s = self._looked_s - time_s
+            if since_s > PARENT_MEMORY_S:
+                break
+            if movers := [each for each in peaks if each.moves]:
+                return [(each.cell, BODY_M / 2 + since_s * MAX_SPEED_M_S) for each in movers]
+        return []
 
     def _analyse(self) -> None:
         history = self.history

@@ -59,6 +59,13 @@ class Candidate:
         return self.reported or self.kept
 
     @property
+    def travelling(self) -> float:
+        """The probability that they walk or crawl. With no activities, any motion may be that."""
+        if self.kept:
+            return 0.0
+        return 1.0 if self.moving and self.track.pose_m is None else self.activity.travelling
+
+    @property
     def was_travelling(self) -> bool:
         """When last surely seen."""
         if not self._sure_places or self.activity.name in ("lying", "sitting"):

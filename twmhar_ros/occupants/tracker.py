@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from scipy.optimize import linear_sum_assignment
 
-from twmhar_ros.detection.detections import Detection
+from twmhar_ros.detection.detections import MAX_SPEED_M_S, Detection
 from twmhar_ros.occupants.candidate import Candidate
 
 BIRTH_PROBABILITY = 0.3
@@ -15,8 +15,6 @@ GATE_M = 0.9
 MIN_SIGMA_M = 0.15
 HEIGHT_SIGMA_M = 0.4
 SAME_PERSON_M = 0.4
-# The fastest that someone goes between two looks, which matters at a few frames a second.
-MAX_SPEED_M_S = 1.5
 # Someone who was lost while moving may turn up farther off within this time.
 ON_THEIR_WAY_S = 4.0
 
@@ -34,7 +32,7 @@ class Tracker:
         """Returns the people to list, by id."""
         self.candidates = [candidate for candidate in self.candidates if not candidate.forgotten]
         for candidate in self.candidates:
-            candidate.track.predict(step_s, candidate.activity.travelling * (not candidate.kept))
+            candidate.track.predict(step_s, candidate.travelling)
         detections = merge_twins(detections)
         matches = self._associate(detections, max(GATE_M, MAX_SPEED_M_S * step_s))
         nearest_m = min((c.track.place_m[0] for c in self.candidates if c.reported), default=0)
