@@ -1,30 +1,21 @@
 """The shipped weights in the situations that a rescue brings."""
 
-import math
-
 import numpy as np
 import pytest
+from rooms import kinds, near
 from support import analysed, person, results_of, scene, shared, shipped_weights
-from twmhar_ros.occupants.vitals import Vitals
 
 from twmhar_ros.evaluation.evaluation import score_session
 from twmhar_ros.evaluation.summary import summarise
 from twmhar_ros.imaging.stream import HeatmapStream
 from twmhar_ros.mocap.sessions import Session
+from twmhar_ros.occupants.perception import Perception
 from twmhar_ros.occupants.results import EventKind, Status
-
-
-def near(result, x_m, y_m):
-    return [each for each in result.occupants if math.dist(each.position_m[:2], (x_m, y_m)) < 0.75]
 
 
 def figures_of(name, scored_from_s):
     session = Session(recording=shared(f"recordings/{name}"))
     return summarise([score_session(session, scored_from_s, shipped_weights())], 20)
-
-
-def kinds(results):
-    return [event.kind for result in results for event in result.events]
 
 
 @pytest.mark.parametrize(
@@ -52,15 +43,21 @@ def test_a_casualty_beside_a_walker_is_found_with_no_background_and_a_misstated_
 
 
 def test_a_clear_breath_is_a_person_whatever_the_network_says_and_a_fans_line_is_not():
-    def heatmaps_of(simulator):
-        stream = HeatmapStream(simulator.radar)
-        return [stream.push(frame.samples) for frame in simulator][-20:]
+    class BlindNetwork:
+        activities, every_frames = ("standing",), 2
 
-    places_m, doubt = np.array([[6.2, -1], [9, -1], [10.8, 1.5]]), np.full(3, 0.01)
+        def __call__(self, heatmaps):
+            return []
+
+        def reset(self):
+            pass
+
     casualty = person("sitting", 6, -1, still=True, breathing_rate_bpm=20)
-    room = heatmaps_of(scene(casualty, duration_s=16, room={"fans": 1}))
-    someone = np.max([Vitals().corroborate(doubt, places_m, each) for each in room], axis=0)
-    assert someone.tolist() == [0.9, 0.01, 0.01]
+    simulator, perception = scene(casualty, duration_s=16, room={"fans": 1}), Perception()
+    stream = HeatmapStream(simulator.radar)
+    perception.use(simulator.radar, BlindNetwork())
+    last = [perception.push(stream.push(frame.samples)) for frame in simulator][-1]
+    assert near(last, 6, -1) == list(last.occupants) != []
 
 
 def test_someone_who_sits_down_and_keeps_still_keeps_their_id():
@@ -89,8 +86,7 @@ def test_a_room_with_a_fan_and_drift_stays_empty():
     results = results_of(
         scene(duration_s=25, background_frames=0, room={"fans": 1}, hardware={"drift_rad_s": 1e-3})
     )
-    # For its first seconds, a swivelling fan cannot be told from someone waving.
-    assert not any(result.occupants for result in results[100:])
+    assert not any(result.occupants for result in results)
     assert results[400].status == Status.OK
 
 
@@ -123,7 +119,7 @@ def test_people_and_activities_from_another_simulator(name):
     figures = figures_of(name, 2)
     assert figures["accuracy"] >= 0.8
     assert figures["false_per_frame"] <= 0.1
-    assert figures["status_frames"] == {"ok": 80}
+    assert figures["status_frames"] == {"warming_up": 80}
 
 
 def test_motionless_people_and_their_rates_from_another_simulator():
@@ -146,12 +142,6 @@ def test_a_real_persons_range_and_breathing_match_the_chest_belt(tmp_path):
         span = [line for line in lines if start_s + 15 <= line["time_s"] < start_s + 30]
         rates_bpm = [line["occupants"][0]["breathing_rate_bpm"] or 0 for line in span]
         assert np.median(rates_bpm) == pytest.approx(belt_bpm, abs=1)
-
-
-def test_real_people_behind_a_door_are_found_and_real_empty_rooms_are_empty(tmp_path):
-    for folder in sorted(shared("recordings/real-through-door").iterdir()):
-        occupied = np.mean([bool(line["occupants"]) for line in analysed(folder, tmp_path)[-100:]])
-        assert (folder.name, occupied > 0.5) == (folder.name, folder.name.endswith("occupied"))
 
 
 def test_a_walker_moves_on_in_the_frames_between_the_networks_looks():

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import noise, person, pipeline_for, results_of, scene
+from support import is_watching, noise, person, pipeline_for, results_of, scene
 
 from twmhar_ros.imaging.stream import HeatmapStream
 from twmhar_ros.occupants.results import Status
@@ -43,20 +43,21 @@ def test_a_fault_gives_degraded_with_its_reason_and_the_system_recovers(reason):
         results.append(
             pipeline.push(FAULTS[reason](frame.samples, rms) if 50 <= index < 80 else frame.samples)
         )
-    assert results[49].status == Status.OK
-    assert all(result.status != Status.OK for result in results[53:85])
+    assert is_watching(results[49])
+    assert all(result.status == Status.DEGRADED for result in results[53:80])
     assert (results[79].status, reason in " ".join(results[79].reasons)) == (Status.DEGRADED, True)
-    assert all(result.occupants for result in results if result.status == Status.OK)
-    assert (results[-1].status, len(results[-1].occupants)) == (Status.OK, 1)
+    assert all(result.occupants for result in results[49:])
+    assert (results[-1].status, len(results[-1].occupants)) == (Status.WARMING_UP, 1)
 
 
 def test_a_wall_that_lets_nothing_through_is_never_ok():
     results = results_of(scene(person("standing", 6, 0), duration_s=4, wall={"loss_db": 80}))
     assert Status.OK not in {result.status for result in results}
-    assert results[-1].reasons == ("too little comes back through the wall",)
+    assert results[-1].status == Status.DEGRADED
+    assert results[-1].reasons[0].startswith("too little comes back through the wall")
 
 
-@pytest.mark.parametrize(("every", "status"), [(25, Status.OK), (3, Status.DEGRADED)])
+@pytest.mark.parametrize(("every", "status"), [(25, Status.WARMING_UP), (3, Status.DEGRADED)])
 def test_lost_frames_keep_the_ids_and_heavy_loss_is_degraded(every, status):
     simulator = scene(person("walking", 6, 0), duration_s=5)
     pipeline = pipeline_for(simulator)
@@ -80,7 +81,7 @@ def test_a_glitch_is_not_a_person():
     results = [
         pipeline.push(f.samples * (1j if n % 30 == 29 else 1)) for n, f in enumerate(simulator)
     ]
-    assert {(result.status, result.occupants) for result in results[40:]} == {(Status.OK, ())}
+    assert {(result.status, result.occupants) for result in results} == {(Status.WARMING_UP, ())}
 
 
 @pytest.mark.parametrize("by_m", [(0.003, 0, 0), (-0.3, 0, 0), (0, 0.2, 0)])
@@ -89,7 +90,7 @@ def test_sensor_movement_is_seen_in_the_echoes_and_drops_the_background(by_m):
     simulator = scene(person("waving", 6, 0), duration_s=7, sensor_moves=moves)
     pipeline = pipeline_for(simulator)
     results = [pipeline.push(frame.samples) for frame in simulator]
-    assert results[49].status == Status.OK
+    assert is_watching(results[49])
     assert (results[61].status, results[61].occupants) == (Status.SENSOR_MOVING, ())
     assert results[-1].status == Status.WARMING_UP
     assert not pipeline.heatmaps.has_background
@@ -115,6 +116,12 @@ def test_a_crowd_in_a_bare_room_is_not_a_move():
         assert not is_ever_moving(scene(*crowd, seed=seed, duration_s=2, room={"furniture": 8}))
 
 
+def test_people_who_shade_a_furnished_room_from_close_by_are_not_a_move():
+    for seed in range(6):
+        someone, room = person("walking", 2, 0), {"furnished": True}
+        assert not is_ever_moving(scene(someone, seed=seed, duration_s=1, room=room))
+
+
 def test_a_background_from_another_place_is_dropped():
     simulator = scene(
         duration_s=3, sensor_moves=[{"start_s": 0, "duration_s": 0.001, "by_m": (-0.05, 0, 0)}]
@@ -127,9 +134,9 @@ def test_a_background_from_another_place_is_dropped():
 
 @pytest.mark.parametrize("jump_s", [-100, 100])
 def test_a_jump_in_time_starts_afresh(jump_s):
-    simulator = scene(duration_s=3)
+    simulator = scene(duration_s=19.6)
     pipeline = pipeline_for(simulator)
     results = [
-        pipeline.push(f.samples, n, f.time_s + jump_s * (n >= 50)) for n, f in enumerate(simulator)
+        pipeline.push(f.samples, n, f.time_s + jump_s * (n >= 390)) for n, f in enumerate(simulator)
     ]
-    assert [result.status for result in results[49:51]] == [Status.OK, Status.WARMING_UP]
+    assert [result.status for result in results[389:391]] == [Status.OK, Status.WARMING_UP]

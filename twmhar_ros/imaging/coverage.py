@@ -19,7 +19,7 @@ MAX_CELLS_ALONG = 200
 SHALLOW_BREATH_M = 0.004  # from peak to peak
 # At short wavelengths a breath's power spreads into harmonics, and its line gets only this share.
 MAX_LINE_SHARE = 0.15
-# The rest is a logistic fit to simulated people, as `benchmarks/coverage.py` makes it. A margin is
+# The rest is a logistic fit to simulated people, which `bench/coverage.py` checks. A margin is
 # a breath's energy in dB, if the chest were as large as the room's larger echoes. It falls with
 # this power of range and of the cosine off the axis.
 RANGE_EXPONENT, COSINE_EXPONENT = 4.7, 5.4
@@ -45,6 +45,11 @@ class Coverage:
     def chance_of_finding(self) -> float:
         """For someone who is anywhere in the area but in a masked zone."""
         return float(self.chance.sum() / max(1, np.count_nonzero(~self.masked)))
+
+    def chance_at(self, place_m: np.ndarray) -> float:
+        """In the cell that holds a place, or the nearest."""
+        cell = ((place_m[:2] - self.origin_m) / self.cell_m).astype(int)
+        return float(self.chance[*cell.clip(0, np.array(self.chance.shape) - 1)])
 
     def centres_m(self, axis: int) -> np.ndarray:
         return self.origin_m[axis] + (np.arange(self.chance.shape[axis]) + 0.5) * self.cell_m
