@@ -44,9 +44,11 @@ KINDS = (
     *["short"] * 4,
     "long",
 )
-CLOSE_KINDS = (*["short"] * 11, "descending")
+CLOSE_KINDS = (*["short"] * 23, "descending")
 # Of whole scenes and of close ones, whose people cost less in a bare room.
-FURNISHED_CHANCES = (0.72, 0.35)
+FURNISHED_CHANCES = (0.72, 0.15)
+# The close-up learns more from another person than from a longer look at the same one.
+CLOSE_DURATIONS_S = (1.2, 1.2, 1.2, 1.2, 2.4, 3.6)
 # From a low robot to a tripod, against the height at which the radar is described.
 MOUNTS_M, MOUNT_CHANCES = (0.0, -0.45, -0.25, 0.25, 0.5), (0.74, 0.08, 0.06, 0.06, 0.06)
 NAMED_WALLS_M = {
@@ -75,7 +77,7 @@ def training_scenario(
     elif kind == "descending":
         duration_s, people = 6.4, [_descending_person(rng) for _ in range(rng.integers(4, 8))]
     elif close:
-        duration_s = rng.choice([2.6, 3.0, 3.4])
+        duration_s = rng.choice(CLOSE_DURATIONS_S)
         people = [_training_person(rng, motion_folder, 3, kind) for _ in range(rng.integers(4, 9))]
     else:
         duration_s = rng.uniform(*{"short": (2.8, 5.5), "long": (10, 26), "rescue": (19, 26)}[kind])

@@ -13,7 +13,7 @@ from twmhar_ros.rhacnet.model.close_up import CloseUp
 from twmhar_ros.rhacnet.model.network import RHACNet
 
 # The close-up gets one run of looks for this many of RHACNet's frames.
-FRAMES_PER_LOOK_RUN = 2
+FRAMES_PER_LOOK_RUN = 1
 
 
 class Sampler(Protocol):
@@ -25,6 +25,7 @@ class Sampler(Protocol):
 class Course(Protocol):
     weights: dict[str, float]
     frames_per_run: int
+    weight_decay: float
 
     @property
     def network(self) -> nn.Module: ...
@@ -41,6 +42,7 @@ class Course(Protocol):
 
 class DetectorCourse:
     weights = loss.WEIGHTS
+    weight_decay = 0.05
 
     def __init__(
         self, network: RHACNet, sampler: BatchSampler, held_out: BatchSampler | None = None
@@ -58,6 +60,7 @@ class DetectorCourse:
 class CloseUpCourse:
     weights = close_up_loss.WEIGHTS
     frames_per_run = FRAMES_PER_LOOK_RUN
+    weight_decay = 0.2
 
     def __init__(
         self, network: CloseUp, sampler: LookSampler, held_out: LookSampler | None = None

@@ -45,6 +45,13 @@ def look_type(transmitters: int) -> np.dtype:
     ])  # fmt: skip
 
 
+def in_bytes(slices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Complex slices as pairs of whole numbers up to 127, and the scale of each slice."""
+    pairs = np.stack([slices.real, slices.imag], axis=-1)
+    scales = np.abs(pairs).max(axis=(1, 2, 3, 4)) / 127 + 1e-9
+    return np.rint(pairs / scales[:, None, None, None, None]), scales
+
+
 @dataclass
 class _Run:
     bias: complex  # places on the floor are complex numbers, x + iy
@@ -136,9 +143,7 @@ class LookCollector:
 
     def _row(self, look: Look) -> np.ndarray:
         row = np.zeros((), self._type)
-        pairs = look.echoes[..., None].view(np.float32)
-        row["scales"] = np.abs(pairs).max(axis=(1, 2, 3, 4)) / 127 + 1e-9
-        row["echoes"] = np.rint(pairs / row["scales"][:, None, None, None, None])
+        row["echoes"], row["scales"] = in_bytes(look.echoes)
         row["company"], row["context"], row["keypoints_m"] = look.company, look.context, np.nan
         row["activity"] = row["fell"] = NOT_KNOWN
         return row

@@ -7,7 +7,6 @@ from torch import Tensor, nn
 
 WARM_UP_STEPS = 150
 DECAY_SHARE = 0.6
-WEIGHT_DECAY = 0.05
 # The shorter side of the matrices that Muon takes. Past this it costs more than the gradients.
 MIN_SIDE, MAX_SIDE = 16, 256
 
@@ -18,7 +17,7 @@ def _as_matrix(weight: Tensor) -> Tensor:
 
 
 class Optimiser:
-    def __init__(self, network: nn.Module, learning_rate: float) -> None:
+    def __init__(self, network: nn.Module, learning_rate: float, weight_decay: float) -> None:
         self._parameters = list(network.parameters())
         self._learning_rate = learning_rate
         self._matrices: list[tuple[Tensor, Tensor]] = []
@@ -33,7 +32,7 @@ class Optimiser:
         self._optimisers = (
             torch.optim.Muon(
                 [matrix for _, matrix in self._matrices],
-                weight_decay=WEIGHT_DECAY,
+                weight_decay=weight_decay,
                 adjust_lr_fn="match_rms_adamw",
             ),
             torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0, fused=True),

@@ -20,8 +20,9 @@ from twmhar_ros.rhacnet.looks import LOOK_FRAMES
 from twmhar_ros.simulation.scenario import Scenario
 from twmhar_ros.simulation.simulator import Simulator
 
-# Each has a close scene beside it, which is not imaged and teaches the close-up alone.
 SCENES_PER_SHARD = 24
+# Beside each go this many close scenes, which are not imaged and teach the close-up alone.
+CLOSE_SCENES = 4
 # Ghosts from the walls arrive from a little beyond the area.
 REACH_MARGIN = 1.22
 
@@ -53,7 +54,8 @@ class Scenes:
         runs: list[np.ndarray] = []
 
         def examples(close: bool) -> Iterator[Iterator[Example]]:
-            for index in indices:
+            each = CLOSE_SCENES if close else 1
+            for index in range(each * indices.start, each * indices.stop):
                 scenario = training_scenario(radar, self.motion_folder, self.seed, index, close)
                 yield _examples(self.info, scenario, runs, close)
 

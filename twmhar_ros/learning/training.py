@@ -76,7 +76,9 @@ class Trainer:
             self._networks = nn.ModuleList(each.network for each in courses).to(plan.device).train()
         except (RuntimeError, AssertionError) as error:
             raise InputError(f"cannot use the device {plan.device!r}: {error}") from error
-        self._optimisers = [Optimiser(each, plan.learning_rate) for each in self._networks]
+        self._optimisers = [
+            Optimiser(each.network, plan.learning_rate, each.weight_decay) for each in courses
+        ]
         self._on_gpu = torch.device(plan.device).type == "cuda"
         if self._on_gpu:
             torch.set_float32_matmul_precision("high")

@@ -13,7 +13,7 @@ from twmhar_ros.rhacnet.architecture import CloseUpArchitecture
 from twmhar_ros.rhacnet.model.close_up_filters import EchoFilters
 
 CONDITION_WIDTH, COMPANY_WIDTH, NARROW_WIDTH, POSE_WIDTH = 96, 48, 24, 192
-DROPOUT = 0.1
+DROPOUT = 0.15
 SETTLED_S = 5.0
 KEYS = len(looks.KEY_FRAMES)
 
@@ -59,7 +59,7 @@ class CloseUp(nn.Module):
         self.company_places = nn.Parameter(0.3 * torch.randn(cells, COMPANY_WIDTH))
         self.company = nn.Sequential(nn.SiLU(), nn.Linear(COMPANY_WIDTH, COMPANY_WIDTH))
         self.condition = nn.Sequential(
-            nn.Linear(12 + 2 * COMPANY_WIDTH, CONDITION_WIDTH),
+            nn.Linear(12, CONDITION_WIDTH),
             nn.SiLU(),
             nn.Linear(CONDITION_WIDTH, CONDITION_WIDTH),
             nn.SiLU(),
@@ -79,7 +79,13 @@ class CloseUp(nn.Module):
             nn.Linear(summary + architecture.memory_width, summary), nn.SiLU(), nn.Dropout(DROPOUT)
         )
         self.activity = nn.Linear(summary, activities)
-        self._head_sizes = [1, 1, looks.HEADINGS, 2 * KEYS, 2, len(sk.JOINTS)]
+        # Only this sees the company. The rest would learn each training scene by it.
+        self.person = nn.Sequential(
+            nn.Linear(summary + 2 * COMPANY_WIDTH, CONDITION_WIDTH),
+            nn.SiLU(),
+            nn.Linear(CONDITION_WIDTH, 1),
+        )
+        self._head_sizes = [1, looks.HEADINGS, 2 * KEYS, 2, len(sk.JOINTS)]
         self.head = nn.Linear(summary, sum(self._head_sizes))
         self.pose_input = nn.Linear(summary, POSE_WIDTH)
         self.pose_activities = nn.Parameter(0.5 * torch.randn(activities, POSE_WIDTH))
@@ -93,8 +99,8 @@ class CloseUp(nn.Module):
         usual_lengths_m = torch.tensor(sk.USUAL_HEIGHT_M * sk.BONE_SHARES).float()
         self.register_buffer("usual_lengths_m", usual_lengths_m, persistent=False)
 
-    def encode(self, echoes: Tensor, company: Tensor, context: Tensor) -> Tensor:
-        """One vector for each look. `echoes` are as `looks.as_real` gives them."""
+    def encode(self, echoes: Tensor, company: Tensor, context: Tensor) -> tuple[Tensor, Tensor]:
+        """A vector for each look, and one for its company. `echoes` are as `looks.as_real` gives them."""
         range_m, bearing_rad, mount_m, age_s, has_background = context.unbind(1)
         # A null in a filter needs more digits than half precision has.
         with torch.autocast(echoes.device.type, enabled=False):
@@ -115,27 +121,24 @@ class CloseUp(nn.Module):
             age_s.clamp(max=SETTLED_S) / 2 - 1.5,
             2 * has_background - 1,
         ]
-        condition = self.condition(
-            torch.cat(
-                [torch.stack(known, 1), levels / 4 - 1, cells_seen.amax(1), cells_seen.mean(1)], 1
-            )
-        )
+        condition = self.condition(torch.cat([torch.stack(known, 1), levels / 4 - 1], dim=1))
         ranges = self.range_input(figures) + self.range_places
         for block in self.blocks:
             ranges = block(ranges, condition)
         ranges = self.range_norm(ranges)
         parts = [self.narrow(ranges).flatten(1), ranges.amax(dim=1) - 1, condition]
-        return self.summary(torch.cat(parts, dim=1))
+        around = torch.cat([cells_seen.amax(1), cells_seen.mean(1)], dim=1)
+        return self.summary(torch.cat(parts, dim=1)), around
 
-    def read(self, encoded: Tensor, remembered: Tensor) -> tuple[Reading, Tensor]:
+    def read(self, encoded: Tensor, around: Tensor, remembered: Tensor) -> tuple[Reading, Tensor]:
         """Also gives what `bodies` needs."""
         opinion = self.opinion(torch.cat([encoded, remembered], dim=-1))
-        person, fall, heading, place, error, lengths = (
+        fall, heading, place, error, lengths = (
             self.head(opinion).float().split(self._head_sizes, dim=-1)
         )
         reading = Reading(
             self.activity(opinion).float(),
-            person[..., 0],
+            self.person(torch.cat([opinion, around], dim=-1)).float()[..., 0],
             fall[..., 0] - 4,
             heading,
             0.2 * place.unflatten(-1, (KEYS, 2)),
@@ -161,11 +164,11 @@ class CloseUp(nn.Module):
 
         Gives the joints of the true activity or, where that is not known, of the likeliest.
         """
-        encoded = self.encode(echoes, company, context).float()
+        encoded, around = (each.float() for each in self.encode(echoes, company, context))
         in_runs = encoded.new_zeros((*slots.shape, encoded.shape[1]))
         with torch.autocast(echoes.device.type, enabled=False):
             remembered = self.memory(in_runs.masked_scatter(slots[..., None], encoded))[0][slots]
-        reading, posed = self.read(encoded, remembered)
+        reading, posed = self.read(encoded, around, remembered)
         chosen = torch.where(activities >= 0, activities, reading.activity_logits.argmax(-1))
         body = self.bodies(posed, functional.embedding(chosen, self.pose_activities))
         with torch.autocast(echoes.device.type, enabled=False):

@@ -61,10 +61,10 @@ class CloseUpStep(nn.Module):
         self, echoes: Tensor, company: Tensor, context: Tensor, memory: Tensor
     ) -> tuple[Tensor, ...]:
         network, gru = self.network, self.network.memory
-        encoded = network.encode(echoes, company, context)
+        encoded, around = network.encode(echoes, company, context)
         names = "weight_ih_l0", "weight_hh_l0", "bias_ih_l0", "bias_hh_l0"
         remembered = torch.gru_cell(encoded, memory, *(getattr(gru, name) for name in names))
-        reading, posed = network.read(encoded, remembered)
+        reading, posed = network.read(encoded, around, remembered)
         return *reading, network.bodies(posed[:, None], network.pose_activities), remembered
 
 
