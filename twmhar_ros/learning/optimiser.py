@@ -5,8 +5,12 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from twmhar_ros.learning.precision import has_bfloat16
+
 WARM_UP_STEPS = 150
 DECAY_SHARE = 0.6
+# Muon's steps are scaled to the size that AdamW's usually have, so that one rate serves both.
+ADAMW_RMS = 0.2
 # The shorter side of the matrices that Muon takes. Past this it costs more than the gradients.
 MIN_SIDE, MAX_SIDE = 16, 256
 
@@ -14,6 +18,26 @@ MIN_SIDE, MAX_SIDE = 16, 256
 def _as_matrix(weight: Tensor) -> Tensor:
     """A view for channels-last kernels, so that an update to it reaches the kernel."""
     return weight.permute(0, 2, 3, 1).flatten(1) if weight.ndim == 4 else weight
+
+
+class SingleMuon(torch.optim.Muon):
+    """In single precision. Torch's own always works in half, which most CPUs only emulate."""
+
+    @torch.no_grad()
+    def step(self, closure: None = None) -> None:
+        (group,) = self.param_groups
+        linear, cubic, quintic = group["ns_coefficients"]
+        for matrix in (each for each in group["params"] if each.grad is not None):
+            mean = self.state[matrix].setdefault("momentum_buffer", torch.zeros_like(matrix))
+            mean.lerp_(matrix.grad, 1 - group["momentum"])
+            update = matrix.grad.lerp(mean, group["momentum"])
+            wide = update.T if len(update) > len(update.T) else update
+            wide /= wide.norm() + group["eps"]
+            for _ in range(group["ns_steps"]):
+                gram = wide @ wide.T
+                wide.copy_(linear * wide + (cubic * gram + quintic * gram @ gram) @ wide)
+            matrix *= 1 - group["lr"] * group["weight_decay"]
+            matrix -= group["lr"] * ADAMW_RMS * max(matrix.shape) ** 0.5 * update
 
 
 class Optimiser:
@@ -29,8 +53,9 @@ class Optimiser:
                 self._matrices.append((parameter, matrix))
             else:
                 others.append(parameter)
+        muon = torch.optim.Muon if has_bfloat16(self._parameters[0].device) else SingleMuon
         self._optimisers = (
-            torch.optim.Muon(
+            muon(
                 [matrix for _, matrix in self._matrices],
                 weight_decay=weight_decay,
                 adjust_lr_fn="match_rms_adamw",

@@ -20,6 +20,7 @@ from twmhar_ros.errors import InputError
 from twmhar_ros.files import atomically
 from twmhar_ros.learning.courses import Course, Sampler
 from twmhar_ros.learning.optimiser import Optimiser
+from twmhar_ros.learning.precision import has_bfloat16
 from twmhar_ros.learning.shards import Shard
 from twmhar_ros.learning.team import Team
 
@@ -128,12 +129,9 @@ class Trainer:
 
     def _losses(self, course: Course, model: nn.Module, packed: Any) -> dict[str, Tensor]:
         packed = type(packed)(*(part.to(self._plan.device, non_blocking=True) for part in packed))
-        if self._on_gpu:
-            half = torch.cuda.is_bf16_supported()
-        else:
-            half = torch.cpu._is_avx512_bf16_supported()
-        device = torch.device(self._plan.device).type
-        return course.losses(torch.autocast(device, torch.bfloat16, enabled=half)(model), packed)
+        device = torch.device(self._plan.device)
+        in_half = torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device))
+        return course.losses(in_half(model), packed)
 
     @torch.no_grad()
     def _validate(self, batches: _Batches) -> dict[str, float]:
