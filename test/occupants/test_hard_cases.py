@@ -30,7 +30,7 @@ def is_never_clear(results):
 
 @pytest.mark.parametrize("rate_bpm", [9, 30, 45, 50, 60])
 def test_a_breath_of_any_rate_is_one_person_with_that_rate(rate_bpm):
-    results = results_of(small_scene(sitter(4, 1, rate_bpm), seed=rate_bpm))
+    results = results_of(small_scene(sitter(4, 1, rate_bpm), duration_s=23, seed=rate_bpm))
     (found,) = results[-1].occupants
     assert near(results[-1], 4, 1)
     assert found.breathing_rate_bpm == pytest.approx(rate_bpm, abs=1)
@@ -215,3 +215,8 @@ def test_clear_is_withdrawn_at_once_when_the_source_sticks_and_must_be_earned_ag
         during = [broken.push(each) for each in itertools.islice(itertools.cycle(stuck), 20)]
         assert {result.status for result in during} == {Status.DEGRADED}
         assert is_never_clear([broken.push(each) for each in frames[200:]])
+
+
+def test_a_slow_walker_is_not_taken_for_a_machine_while_the_floor_is_unknown():
+    results = results_of(rescue(person("walking", 5, 0), duration_s=3))
+    assert ids(results[39:]) == {(1,)}

@@ -90,8 +90,8 @@ def main(lab: Path, labels: str, options: list[str]) -> None:
     twmhar("dataset", takes, "--radar", radar, "--output", data, "--validation", *one_core)
     twmhar("train", "--data", data, "--init", "shipped", "--output", run, *one_core, *options)
     twmhar("evaluate", data, *tuned, "--output", folder / "tuned", *one_core)
-    twmhar("evaluate", data, "--output", folder / "calibrated", *one_core)
-    twmhar("evaluate", takes, "--output", folder / "shipped", *one_core)
+    if not (lab / "shipped").exists():
+        twmhar("evaluate", takes, "--output", lab / "shipped", *one_core)
 
 
 if __name__ == "__main__":

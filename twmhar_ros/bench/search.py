@@ -30,6 +30,7 @@ from twmhar_ros.occupants.results import Occupant, PossiblePerson, Result, Statu
 from twmhar_ros.pipeline import Pipeline
 from twmhar_ros.progress import print_table
 from twmhar_ros.radar.description import Radar
+from twmhar_ros.radar.frames import Frame
 from twmhar_ros.search.building import BuildingSearch, Snapshot
 from twmhar_ros.search.entries import Entry
 from twmhar_ros.search.poses import Pose, PoseError
@@ -74,11 +75,13 @@ def room(stream: str, index: int) -> tuple[dict[str, Any], list[Pose]]:
 def scan(scenario: dict[str, Any], pose: Pose) -> dict[str, Any]:
     placed = {"position_m": (pose.x_m, pose.y_m), "yaw_deg": math.degrees(pose.yaw_rad)}
     simulator = Simulator(Scenario.model_validate(scenario | {"radar_pose": placed}))
-    pipeline, results = Pipeline(simulator.radar), []
-    for frame in simulator:
-        results.append((frame.time_s, pipeline.push(frame.samples)))
+    frames = list(simulator)
+    found = Pipeline(simulator.radar).process_all(
+        Frame(number, each.samples) for number, each in enumerate(frames)
+    )
+    results = zip((each.time_s for each in frames), found, strict=True)
     return {
-        "true_m": pose.to_map(frame.keypoints_m[:, PELVIS, :2]),
+        "true_m": pose.to_map(frames[-1].keypoints_m[:, PELVIS, :2]),
         "results": [(time_s, asdict(result)) for _, time_s, result in sampled(results)],
     }
 

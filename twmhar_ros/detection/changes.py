@@ -114,6 +114,25 @@ class Changes:
         moving = self.powers[0] > OVER_FLOOR * self._floor()
         self._nearest_m.append(float(history.ranges_m.min(where=moving, initial=1e3)))
 
+    def machine_power_of(self, rate_bpm: float) -> float:
+        """The most that a breath of unit power adds to `machine_power` by its own jerk."""
+        history, rate_hz = self._history, rate_bpm / 60
+        jerk = (2 * math.sin(math.pi * rate_hz / history.quick_rate_hz)) ** 4 / 6
+        averaged = float(np.sinc(rate_hz * history.period_s)) ** 2
+        return OVER_FLOOR * self.flicker_trust * FLOOR_DOUBT * jerk / averaged
+
+    def shift_m(self, about: tuple[slice, slice]) -> float:
+        """How far the centre of the quick change there has gone since the oldest kept look."""
+        third = len(self._jerks) // 3
+        if third < 3:
+            return 0.0
+        weights = np.square([jerk[about] for jerk in self._jerks], dtype=float) + 1e-60
+        then_m, now_m = (
+            np.tensordot(each.sum(axis=0) / each.sum(), self._history.places_m[about], 2)
+            for each in (weights[:third], weights[-third:])
+        )
+        return math.dist(then_m, now_m)
+
     def height_m(self, peak: Peak) -> float:
         volume = self._jerk_volume if peak.moves else self._volume
         weights = np.square(volume[:, *peak.cell].astype(float)) + 1e-30

@@ -29,8 +29,6 @@ SUPPORTING_ENERGY, MAX_SUPPORT = 18.5, 3.5
 UNDECIDED = 0.5
 # What is less likely than this is not worth a track.
 DOUBTFUL = 0.1
-# It takes this long to tell a fan from someone who waves.
-MACHINES_KNOWN_S = 1.5
 # Motion this many times a breath's power is someone getting up or passing.
 STIR_RATIO = 10.0
 # In simulated furnished rooms, half of the ghosts and 3% of the people only dim an echo. The
@@ -136,8 +134,9 @@ class Evidence:
         self, detection: Detection, rhythm: Rhythm, chance: float, heatmaps: Heatmaps
     ) -> Detection:
         probability, place_m = detection.probability, detection.position_m
-        # Noise has faint lines everywhere, so one of those does not vouch for a ghost or a hole.
-        if rhythm.energy < CLEAR_ENERGY and self._watch.holds_a_ghost(place_m):
+        # Noise has faint lines everywhere, so one of those does not vouch for a ghost.
+        is_ghost = rhythm.energy < CLEAR_ENERGY and self._watch.holds_a_ghost(place_m)
+        if is_ghost or (self._has_network and self._is_a_hole(place_m, heatmaps)):
             probability = 0.0
         elif self._has_network and rhythm.energy > SUPPORTING_ENERGY and self._is_a_chests(rhythm):
             support = min(rhythm.energy - SUPPORTING_ENERGY, MAX_SUPPORT)
@@ -170,7 +169,8 @@ class Evidence:
         """The most that a network may be believed of a place that has no breath of its own."""
         watch = self._watch
         if heatmaps.background_echoes is None:
-            is_early = watch.history.watched_s < MACHINES_KNOWN_S
+            is_early = watch.history.watched_s < vitals.MACHINES_KNOWN_S
+            is_early = is_early and not vitals.travels_at(watch, place_m)
             is_alive = vitals.changes_at(watch, place_m) and not vitals.is_machine(watch, place_m)
             return UNDECIDED if is_early or not is_alive else 1.0
         # A background also shows a body that does not change at all, and the lack of one.
@@ -183,6 +183,13 @@ class Evidence:
             return UNDECIDED
         # Once a breath could have shown, and none has, what took from an echo is no body.
         return 0.0 if watch.window else 1.0
+
+    def _is_a_hole(self, place_m: np.ndarray, heatmaps: Heatmaps) -> bool:
+        """Someone who has left leaves their last breaths in the window."""
+        watch, background = self._watch, heatmaps.background_echoes
+        if background is None or vitals.moves_at(watch, place_m):
+            return False
+        return watch.differences.at(place_m, background) == Difference.REMOVED
 
     def _doubt_shade(
         self, detection: Detection, others: list[Detection], heatmaps: Heatmaps

@@ -68,7 +68,9 @@ class Rhythm:
 
     @property
     def lasts(self) -> bool:
-        return self.waveform is None or wf.lasts(self.waveform)
+        """Whether it fills the window, and still goes on at its own place."""
+        fills = self.waveform is None or wf.lasts(self.waveform)
+        return fills and self.recent_share > 2 * wf.LEAST_THIRD
 
     def shares_a_body_with(self, other: "Rhythm") -> bool:
         """One body has several rhythms when it sways, or when its breath stops or starts."""
@@ -167,7 +169,7 @@ class Window:
         self, voxel: int, waveform: np.ndarray, rate_bpm: float, removed: np.ndarray
     ) -> Rhythm:
         history, signature = self._history, self._signature(waveform)
-        source = self._source(voxel, power_of(signature), removed)
+        source = self._source(voxel, power_of(signature), rate_bpm, removed)
         own = wf.without(removed, self.series[:, source].astype(complex))
         energy = float(power_of(signature[source]))
         # The waveform is best taken from the chest itself, in case the first place was another's.
@@ -217,22 +219,27 @@ class Window:
         left = self.energies[voxels] - earlier - footprint[voxels]
         return self.above_noise(left) < MAX_IMPURITY * footprint[voxels]
 
-    def _source(self, voxel: int, footprint: np.ndarray, removed: np.ndarray) -> int:
+    def _source(
+        self, voxel: int, footprint: np.ndarray, rate_bpm: float, removed: np.ndarray
+    ) -> int:
         """The nearest place that clearly shows the waveform, and little else."""
         voxels = np.flatnonzero(footprint >= max(footprint[voxel] / GHOST_GAIN, CLEAR_ENERGY))
         voxels = np.append(voxels[self._keeps_to(voxels, footprint, removed)], voxel)
         # A machine's ghosts tremble as it does, so what is steady at its strongest is no machine's.
-        trembles = self._trembles(voxels, footprint[voxels])
+        trembles = self._trembles(voxels, footprint[voxels], rate_bpm)
         voxels = voxels if trembles[-1] else voxels[~trembles]
         voxels = voxels[self._slants_m[voxels] <= self._slants_m[voxels].min() + BODY_M * 2 / 3]
         # Close to the antennas, an echo has false images steeply above and below it.
         depths_m = self._places_m(voxels)[:, 0] - self._history.centre_m[0]
         return int(voxels[(footprint[voxels] * depths_m / self._slants_m[voxels]).argmax()])
 
-    def _trembles(self, voxels: np.ndarray, energies: np.ndarray | float) -> np.ndarray:
+    def _trembles(
+        self, voxels: np.ndarray, energies: np.ndarray | float, rate_bpm: float
+    ) -> np.ndarray:
         """Whether each voxel has the quick change of a machine with that much slow change."""
-        machine_power = self._changes.machine_power.take(voxels, mode="wrap")
-        return energies * self._history.sample_noise_power / len(self.series) < machine_power
+        power = energies * self._history.sample_noise_power / len(self.series)
+        own = self._changes.machine_power_of(rate_bpm) * power
+        return power + own < self._changes.machine_power.take(voxels, mode="wrap")
 
     def _cause(
         self, voxel: tuple[int, int, int], rate_bpm: float, energy: float, signature: np.ndarray
@@ -246,7 +253,8 @@ class Window:
         still = history.sample() / math.sqrt(history.sample_noise_power)
         if moves_the_scene(signature, still, voxel, history, len(self.series)):
             return Cause.SHAKING
-        is_machine = self._trembles(np.array(np.ravel_multi_index(voxel, self._shape)), energy)
+        index = np.array(np.ravel_multi_index(voxel, self._shape))
+        is_machine = self._trembles(index, energy, rate_bpm)
         return Cause.MACHINE if is_machine or rate_bpm == self.rates_bpm[-1] else Cause.BREATH
 
     def _is_left_of(

@@ -6,7 +6,7 @@ from twmhar_ros.detection.changes import CLUTTER_WANDER
 from twmhar_ros.detection.chest import Breath, breath_in, is_short_arc
 from twmhar_ros.detection.detections import BODY_M
 from twmhar_ros.detection.faint import SAME_RATE_BPM
-from twmhar_ros.detection.history import power_of
+from twmhar_ros.detection.history import WINDOW_S, power_of
 from twmhar_ros.detection.rhythms import CLEAR_ENERGY, Cause, Rhythm
 from twmhar_ros.detection.watch import Watch
 from twmhar_ros.detection.waveforms import without
@@ -23,6 +23,8 @@ ARRIVAL_S = 6.0
 RESTLESS_SHARE = 0.35
 # Even a waving body has this much slow change for its quick change. Most fans have far less.
 BODY_SLOWNESS = 0.6
+# It takes this long to tell a fan from someone who waves.
+MACHINES_KNOWN_S = 1.5
 # The largest of a body's worth of noise powers stays below this many times their mean.
 OVER_NOISE = 6.0
 
@@ -135,7 +137,16 @@ def is_machine(watch: Watch, place_m: np.ndarray) -> bool:
     history, changes = watch.history, watch.changes
     about = history.around(history.cell_at(place_m), BODY_M / 2)
     slow, steady = changes.powers[2][about].max(), changes.floor[about].max()
-    return bool(changes.machine_power[about].any() and slow < BODY_SLOWNESS * steady)
+    is_known = history.watched_s >= MACHINES_KNOWN_S
+    trembles = changes.machine_power[about].any() and slow < BODY_SLOWNESS * steady
+    return bool(is_known and trembles and not travels_at(watch, place_m))
+
+
+def travels_at(watch: Watch, place_m: np.ndarray) -> bool:
+    """No machine does. Early on, before the floor is known, nothing else tells a walker from one."""
+    history = watch.history
+    about = history.around(history.cell_at(place_m), BODY_M)
+    return history.watched_s < WINDOW_S / 2 and watch.changes.shift_m(about) > BODY_M / 3
 
 
 def changes_at(watch: Watch, place_m: np.ndarray) -> bool:

@@ -47,8 +47,11 @@ class EchoHealth:
             return [NO_ECHOES]
         # Someone moving right at the wall can make a channel look like noise for one frame.
         suspects, self.suspects = self.suspects, dead_channels(power, change_power)
-        dead = suspects & self.suspects
-        if not dead.any():
-            return []
-        tx, rx = np.argwhere(dead)[0]
-        return [f"{dead.sum()} of {dead.size} channels are dead, the first at tx {tx}, rx {rx}"]
+        return dead_channel_faults(suspects & self.suspects)
+
+
+def dead_channel_faults(dead: np.ndarray) -> list[str]:
+    if not dead.any():
+        return []
+    tx, rx = np.argwhere(dead)[0]
+    return [f"{dead.sum()} of {dead.size} channels are dead, the first at tx {tx}, rx {rx}"]

@@ -8,7 +8,7 @@ import numpy as np
 
 from twmhar_ros.errors import InputError
 from twmhar_ros.imaging.glitches import GlitchFilter
-from twmhar_ros.imaging.health import EchoHealth
+from twmhar_ros.imaging.health import EchoHealth, dead_channel_faults
 from twmhar_ros.imaging.heatmaps import Heatmaps
 from twmhar_ros.imaging.imager import Imager
 from twmhar_ros.imaging.integrity import SATURATED, FrameIntegrity
@@ -79,11 +79,12 @@ class HeatmapStream:
         except InputError as error:
             return self.reject(str(error), sequence)
         self._count_lost(sequence)
-        faults = [SATURATED] * is_saturated(frame)
+        # A channel of zeros is surely dead. One that gives noise takes some frames to tell.
+        faults = [SATURATED] * is_saturated(frame) + dead_channel_faults(~frame.any(axis=-1))
         frame = self._mend(frame)
         if self._glitches.is_glitch(frame):
             self._lose(1)
-            return self._heatmaps(list(self._held_faults))
+            return self._heatmaps(faults or list(self._held_faults))
         return self._heatmaps(self._take(frame, faults))
 
     def process(self, frame: Frame) -> Heatmaps:
@@ -173,7 +174,8 @@ class HeatmapStream:
         if first and imager.background is not None:
             # The sensor may have been moved since the background was taken.
             self._movement.remember(imager.reference_profiles)
-        faults = faults + self._health.update(imager.statistics, imager.bin_noise_power)
+        found = self._health.update(imager.statistics, imager.bin_noise_power)
+        faults = list(dict.fromkeys(faults + found))
         channels_work = not faults and not self._health.suspects.any()
         if channels_work and self._movement.update(
             imager.profiles, imager.corrections, imager.bin_noise_power

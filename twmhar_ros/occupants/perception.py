@@ -150,7 +150,7 @@ class Perception:
             d for d, at in zip(seen, places, strict=True) if at == Whereabouts.IN_AREA
         ]
         self._tracker.update(self.detections, self._coasted_s)
-        self._roster.update(self._tracker.candidates)
+        self._roster.update(self._tracker.candidates, bool(heatmaps.faults))
         self._occupants = tuple(map(self._describe, self._tracker.listed))
         self._possible = self._possible_people([d for d in seen if d not in self.detections])
         self._turn, self._coasted_s = turn, 0.0

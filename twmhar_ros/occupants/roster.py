@@ -24,12 +24,17 @@ class Roster:
     def __init__(self, watch: Watch) -> None:
         self._watch, self._analyses = watch, 0
 
-    def update(self, candidates: list[Candidate]) -> None:
+    def update(self, candidates: list[Candidate], has_faults: bool) -> None:
+        """Faulty frames can neither show that someone has left nor explain them."""
         is_fresh, self._analyses = self._watch.analyses != self._analyses, self._watch.analyses
         for person in candidates:
             if person.reported:
                 self._read_vitals(person, is_fresh)
-            elif person.certainty >= 1 and person.id:
+            elif person.certainty < 1 or not person.id:
+                continue
+            elif has_faults:
+                person.keep()
+            else:
                 self._settle(person)
 
     def _settle(self, person: Candidate) -> None:
