@@ -54,7 +54,7 @@ def first_arrivals(peaks: Sequence[Peak], earlier: Sequence[Peak], is_sharp: boo
 
 
 def _is_part_of(other: Peak, peak: Peak, is_sharp: bool) -> bool:
-    theirs, own = other.powers[: peak.speed + 1].max(), peak.powers[peak.speed]
+    theirs, own = max(other.powers.tolist()[: peak.speed + 1]), peak.powers.item(peak.speed)
     behind_m, apart_m = other.range_m - peak.range_m, math.dist(other.place_m, peak.place_m)
     if other is peak or own < SMEAR_SHARE * theirs:
         return other is not peak

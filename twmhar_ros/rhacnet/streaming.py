@@ -15,7 +15,9 @@ from twmhar_ros.rhacnet.weights import RHACNET, Weights
 from twmhar_ros.skeleton import PELVIS, mirrored
 
 # Imaging's quickest filters span 0.2 s, so looking more often than this shows nothing new.
-MIN_RATE_HZ = 10.0
+RATE_HZ = 10.0
+# Then RHACNet only has to find people, and the close-up draws their motion between its looks.
+RATE_WITH_CLOSE_UP_HZ = 5.0
 # A doubtful query still lends its pose to a breath that is found at its place.
 MIN_PROBABILITY = 0.01
 HEIGHT_SIGMA_M = 0.1
@@ -43,10 +45,11 @@ class StreamingDetector:
         self._architecture, self._engine = weights.card.architecture, engine
         self._mirrors, self._grid = weights.card.mirrors, weights.card.grid
         self._regridder: Regridder | None = None
+        rate_hz = RATE_WITH_CLOSE_UP_HZ if weights.card.close_up else RATE_HZ
         # It must divide the stride, so that every window finds its earlier frames.
         self.every_frames = math.gcd(
             self._architecture.stride_frames,
-            max(1, int(weights.card.radar.frame_rate_hz / MIN_RATE_HZ)),
+            max(1, int(weights.card.radar.frame_rate_hz / rate_hz)),
         )
         # Frames a whole stride apart share a ring of slots, which is a window with no copying.
         self._rings = [
