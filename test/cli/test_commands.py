@@ -9,7 +9,7 @@ from PIL import Image
 from support import ROOT, analysed, radar_with, refusal, twmhar
 
 from twmhar_ros.cli.evaluate_arguments import CASE_NAMES
-from twmhar_ros.evaluation.scenes import CASES
+from twmhar_ros.evaluation.cases import CASES
 from twmhar_ros.learning import training
 from twmhar_ros.rhacnet.weights import Weights
 

@@ -68,6 +68,10 @@ def test_masks_the_area_and_the_wall_change_while_running(system, scenario):
     assert not heatmaps[-1].has_background
 
     client.set_area((0.5, 8), (-3, 3))
+    system.wait(lambda: client.coverage.info.width * client.coverage.info.resolution < 8)
+    system.wait(lambda: [each for each in client.latest.occupants if each.activity != "unknown"])
+    assert not client.latest.notices
+    client.set_area((0.5, 8), (-4, 3))
     system.wait(lambda: client.latest.notices and client.latest.occupants)
     assert "weights do not fit" in client.latest.notices[0]
     (report, *_) = system.wait(

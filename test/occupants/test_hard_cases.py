@@ -1,4 +1,4 @@
-"""Scenes in which a detector is easily wrong. Those on the default radar use the shipped weights."""
+"""Scenes in which a detector is easily wrong. The default radar gets the shipped weights."""
 
 import copy
 import itertools

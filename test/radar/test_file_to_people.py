@@ -1,4 +1,4 @@
-"""One command from each real file to its people, as the notes that came with the files have them."""
+"""One command from each real file to its people, as the files' own notes have them."""
 
 import shutil
 

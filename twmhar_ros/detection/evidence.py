@@ -170,7 +170,7 @@ class Evidence:
         watch = self._watch
         if heatmaps.background_echoes is None:
             is_early = watch.history.watched_s < vitals.MACHINES_KNOWN_S
-            is_early = is_early and not vitals.travels_at(watch, place_m)
+            is_early = is_early and vitals.trembles_at(watch, place_m)
             is_alive = vitals.changes_at(watch, place_m) and not vitals.is_machine(watch, place_m)
             return UNDECIDED if is_early or not is_alive else 1.0
         # A background also shows a body that does not change at all, and the lack of one.

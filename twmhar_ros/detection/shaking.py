@@ -8,8 +8,9 @@ from twmhar_ros.detection.history import EchoHistory, power_of
 MAX_WITNESSES = 10
 # A breath turns a body's echo by more than this. Less could only be a breath beside furniture.
 SLIGHT_TURN_RAD = 0.02
-# How many other echoes must turn too: a person's own ghosts can supply a few.
-WITNESSES_OF_SLIGHT_TURN, WITNESSES = 2, 5
+# How many other echoes must turn too, and by what share as much. A person's own ghosts can supply
+# a few, and the shade of someone at the antennas turns them all by a fifth.
+WITNESSES_OF_SLIGHT_TURN, WITNESSES = (2, 0.15), (5, 0.4)
 AGREEING_SHARE = 0.6
 
 
@@ -34,8 +35,8 @@ def moves_the_scene(
     rows = rows[:MAX_WITNESSES]
     z, y = np.divmod(power[rows].argmax(axis=1), still.shape[2])
     ratios = signature[z, rows, y] / (turn * still[z, rows, y])
-    # A sideways shake turns the left and the right of the room in opposite senses.
-    agree = np.count_nonzero(np.abs(ratios.real) > np.maximum(2 * np.abs(ratios.imag), 0.15))
     is_slight = abs(turn) / np.sqrt(samples) < SLIGHT_TURN_RAD
-    needed = WITNESSES_OF_SLIGHT_TURN if is_slight else WITNESSES
+    needed, least_ratio = WITNESSES_OF_SLIGHT_TURN if is_slight else WITNESSES
+    # A sideways shake turns the left and the right of the room in opposite senses.
+    agree = np.count_nonzero(np.abs(ratios.real) > np.maximum(2 * np.abs(ratios.imag), least_ratio))
     return bool(agree >= max(needed, AGREEING_SHARE * len(rows)))

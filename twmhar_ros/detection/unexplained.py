@@ -68,8 +68,9 @@ class Unexplained:
             window.dof + SUSPECT_SIGMAS * math.sqrt(window.dof)
         )
         for rhythm in window.rhythms:
-            if rhythm.cause != Cause.BREATH and rhythm.energy > CLEAR_ENERGY:
-                allowed = allowed + (rhythm.cause != Cause.DRIFT) * 2 * rhythm.footprint
+            is_known = rhythm.cause not in (Cause.BREATH, Cause.DRIFT)
+            if is_known and rhythm.energy > CLEAR_ENERGY and rhythm.footprint is not None:
+                allowed = allowed + 2 * rhythm.footprint
         excess = window.top_view(window.energies) / allowed
         if excess.max() < 1:
             return []

@@ -24,7 +24,7 @@ RESTLESS_SHARE = 0.35
 # Even a waving body has this much slow change for its quick change. Most fans have far less.
 BODY_SLOWNESS = 0.6
 # It takes this long to tell a fan from someone who waves.
-MACHINES_KNOWN_S = 1.5
+MACHINES_KNOWN_S = 2.7
 # The largest of a body's worth of noise powers stays below this many times their mean.
 OVER_NOISE = 6.0
 
@@ -138,12 +138,18 @@ def is_machine(watch: Watch, place_m: np.ndarray) -> bool:
     about = history.around(history.cell_at(place_m), BODY_M / 2)
     slow, steady = changes.powers[2][about].max(), changes.floor[about].max()
     is_known = history.watched_s >= MACHINES_KNOWN_S
-    trembles = changes.machine_power[about].any() and slow < BODY_SLOWNESS * steady
-    return bool(is_known and trembles and not travels_at(watch, place_m))
+    return bool(is_known and slow < BODY_SLOWNESS * steady and trembles_at(watch, place_m))
+
+
+def trembles_at(watch: Watch, place_m: np.ndarray) -> bool:
+    """Steady quick change that stays in its place: a machine's, or a waving body's."""
+    history = watch.history
+    about = history.around(history.cell_at(place_m), BODY_M / 2)
+    return bool(watch.changes.machine_power[about].any()) and not travels_at(watch, place_m)
 
 
 def travels_at(watch: Watch, place_m: np.ndarray) -> bool:
-    """No machine does. Early on, before the floor is known, nothing else tells a walker from one."""
+    """No machine does. Before the floor is known, nothing else tells a walker from one."""
     history = watch.history
     about = history.around(history.cell_at(place_m), BODY_M)
     return history.watched_s < WINDOW_S / 2 and watch.changes.shift_m(about) > BODY_M / 3

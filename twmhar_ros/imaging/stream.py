@@ -80,7 +80,8 @@ class HeatmapStream:
             return self.reject(str(error), sequence)
         self._count_lost(sequence)
         # A channel of zeros is surely dead. One that gives noise takes some frames to tell.
-        faults = [SATURATED] * is_saturated(frame) + dead_channel_faults(~frame.any(axis=-1))
+        silent = np.logical_not(frame.any(axis=-1))
+        faults = [SATURATED] * is_saturated(frame) + dead_channel_faults(silent)
         frame = self._mend(frame)
         if self._glitches.is_glitch(frame):
             self._lose(1)

@@ -24,7 +24,7 @@ class SingleMuon(torch.optim.Muon):
     """In single precision. Torch's own always works in half, which most CPUs only emulate."""
 
     @torch.no_grad()
-    def step(self, closure: None = None) -> None:
+    def step(self, closure: Any = None) -> Any:
         (group,) = self.param_groups
         linear, cubic, quintic = group["ns_coefficients"]
         for matrix in (each for each in group["params"] if each.grad is not None):

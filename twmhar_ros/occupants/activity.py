@@ -8,7 +8,8 @@ from twmhar_ros.skeleton import UNKNOWN
 CHANGES_PER_S = 0.1
 EVIDENCE_S = 0.25
 MIN_LIKELIHOOD = 1e-3
-DETECTOR_SHARE = 0.25
+# The two networks see the same echoes, so neither counts in full.
+DETECTOR_SHARE, CLOSE_UP_SHARE = 0.6, 0.6
 # Fitted on validation scenes, so that a probability of 0.9 is right nine times in ten.
 TEMPERATURE = 1.9
 SWITCH_ODDS = 1.5
@@ -57,12 +58,12 @@ class ActivityFilter:
         step_s: float,
         close_up: np.ndarray | None = None,
     ) -> None:
-        """`likelihood` is the detector's. Beside the close-up's, it counts for little."""
+        """`likelihood` is the detector's, and `trust` the probability that anyone is there."""
         self.held_s += step_s
         self._newest = self._newest if likelihood is None else likelihood
         if close_up is not None:
             seen = 1 if likelihood is None else (likelihood + MIN_LIKELIHOOD) ** DETECTOR_SHARE
-            likelihood, trust = _normalised(close_up * seen), 1
+            likelihood = _normalised(close_up**CLOSE_UP_SHARE * seen)
         if likelihood is None:
             return
         if self._belief is None:

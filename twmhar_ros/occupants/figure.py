@@ -17,7 +17,7 @@ JUMP_SIGMAS = 2.0
 # The share of a look that is taken for the heading, and for whether this is a person.
 HEADING_GAIN, PERSON_GAIN = 0.7, 0.5
 # The close-up and RHACNet see the same echoes, so their evidence does not simply add up.
-PERSON_TRUST, PERSON_LOG_ODDS, MOST_PROBABLE = 0.7, (-5.0, 1.0), 0.995
+PERSON_TRUST, LEAST_LOG_ODDS, MOST_PROBABLE = 0.7, -5.0, 0.995
 _BINS_RAD = 2 * np.pi / HEADINGS * np.arange(HEADINGS)
 # Marks the headings that are within 45 degrees of each.
 _NEAR = np.cos(_BINS_RAD[:, None] - _BINS_RAD) > math.cos(math.pi / 4) - 1e-6
@@ -57,9 +57,11 @@ class Figure:
         return self._since_s < 2.5 * self.portrait.key_times_s[-1]
 
     def second_opinion(self, probability: float) -> float:
-        """A detector's probability that this is a person, with the close-up's evidence added."""
-        low, high = PERSON_LOG_ODDS
-        odds = math.exp(min(max(PERSON_TRUST * self.person_log_odds, low), high))
+        """A detector's probability that this is a person, less the close-up's doubts.
+
+        It is never raised, since it has been held down where the echoes show a machine or a hole.
+        """
+        odds = math.exp(min(max(PERSON_TRUST * self.person_log_odds, LEAST_LOG_ODDS), 0))
         probability = min(probability, MOST_PROBABLE)
         return probability * odds / (probability * odds + 1 - probability)
 

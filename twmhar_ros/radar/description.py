@@ -191,7 +191,8 @@ class Radar(Settings):
         back_m = self.antennas.positions_m[:, 0].min()
         if self.operator_m and self.operator_m[0] >= back_m:
             raise ValueError(
-                f"operator_m: x = {self.operator_m[0]:g} m is not behind the antennas at {back_m:g} m"
+                f"operator_m: x = {self.operator_m[0]:g} m is not behind the antennas "
+                f"at {back_m:g} m"
             )
         return self
 

@@ -100,7 +100,7 @@ class CloseUp(nn.Module):
         self.register_buffer("usual_lengths_m", usual_lengths_m, persistent=False)
 
     def encode(self, echoes: Tensor, company: Tensor, context: Tensor) -> tuple[Tensor, Tensor]:
-        """A vector for each look, and one for its company. `echoes` are as `looks.as_real` gives them."""
+        """A vector for each look, and one for its company. `echoes` are from `looks.as_real`."""
         range_m, bearing_rad, mount_m, age_s, has_background = context.unbind(1)
         # A null in a filter needs more digits than half precision has.
         with torch.autocast(echoes.device.type, enabled=False):
