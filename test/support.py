@@ -1,5 +1,6 @@
 """What many tests need: closed-form echoes, small scenes, and the files beside the repository."""
 
+import dataclasses
 import functools
 import json
 from pathlib import Path
@@ -66,7 +67,12 @@ def scene(*people, **values):
 
 def pipeline_for(simulator, **options):
     background = simulator.background() if simulator.scenario.background_frames else None
-    return Pipeline(simulator.radar, background, weights=shipped_weights(), **options)
+    return Pipeline(simulator.radar, background, **{"weights": shipped_weights()} | options)
+
+
+def without_close_up():
+    card = shipped_weights().card.model_copy(update={"close_up": None})
+    return dataclasses.replace(shipped_weights(), card=card)
 
 
 def results_of(simulator, **options):

@@ -67,7 +67,9 @@ def test_nodes_may_start_in_any_order_die_stall_and_change_radar(system, results
     wait_for_result(system, results)
 
     other = scenario.with_name("radar.yaml")
-    other.write_text(radar_with(sweep={"samples": 96}, area={"x_m": (0.5, 8)}).to_yaml())
+    other.write_text(
+        radar_with(sweep={"samples": 96}, area={"x_m": (0.5, 8), "y_m": (-4, 3)}).to_yaml()
+    )
     processes["radar_driver"].kill()
     start("radar_driver", radar_file=other)
     system.wait(lambda: [each.activity for each in results[-1].occupants] == ["unknown"])

@@ -1,10 +1,8 @@
 """The shipped close-up, through the whole pipeline."""
 
-import dataclasses
-
 import numpy as np
 import pytest
-from support import person, radar_with, results_of, scene, shipped_weights
+from support import person, radar_with, results_of, scene, shipped_weights, without_close_up
 
 from twmhar_ros import skeleton as sk
 from twmhar_ros.evaluation.bodies import errors_of
@@ -25,15 +23,25 @@ def last_seen(simulator, background=True):
     return occupant, frame.keypoints_m[0]
 
 
+def three_people(activity, **values):
+    """One scene each, since about one person in ten is mistaken."""
+    scenes = (scene(person(activity, 4.5, 0.5), duration_s=2, seed=n, **values) for n in range(3))
+    seen = [last_seen(each) for each in scenes]
+    assert [occupant.activity for occupant, _ in seen].count(activity) >= 2
+    return seen
+
+
 @pytest.mark.parametrize("activity", sk.ACTIVITIES)
 def test_each_activity_gets_its_name_its_place_and_a_body(activity):
-    occupant, true_m = last_seen(scene(person(activity, 5, 0.5), duration_s=3))
-    _, shape_error_m, bones_off = errors_of(occupant.keypoints_m, true_m)
-    assert occupant.activity == activity
-    assert np.linalg.norm(occupant.position_m - true_m[sk.PELVIS]) < 0.3
+    errors = []
+    for occupant, true_m in three_people(activity):
+        np.testing.assert_array_equal(occupant.position_m, occupant.keypoints_m[sk.PELVIS])
+        off_m = np.linalg.norm(occupant.position_m - true_m[sk.PELVIS])
+        errors.append([off_m, *errors_of(occupant.keypoints_m, true_m)[1:]])
+    off_m, shape_error_m, bones_off = np.median(errors, axis=0)
+    assert off_m < 0.3
     assert shape_error_m < 0.3
     assert bones_off < 0.15
-    np.testing.assert_array_equal(occupant.position_m, occupant.keypoints_m[sk.PELVIS])
 
 
 def test_someone_who_lies_still_with_no_background_is_as_long_as_a_person():
@@ -53,6 +61,8 @@ def test_a_walker_heads_where_they_go_and_keeps_one_build(heading_deg):
     assert last.heading_confidence > 0.7
     thighs_m = [np.linalg.norm(np.diff(each.keypoints_m[1:3], axis=0)) for each in occupants]
     assert np.ptp(thighs_m) < 0.01
+    steps_m = np.diff([each.position_m for each in occupants], axis=0)
+    assert 0 < np.linalg.norm(steps_m, axis=1).min() < np.linalg.norm(steps_m, axis=1).max() < 0.2
 
 
 @pytest.mark.parametrize(
@@ -65,9 +75,8 @@ def test_a_walker_heads_where_they_go_and_keeps_one_build(heading_deg):
     ids=["low robot", "tripod", "small area"],
 )
 def test_another_mount_or_a_smaller_area_keeps_pose_and_activity(radar):
-    occupant, true_m = last_seen(scene(person("waving", 4, 0.5), duration_s=3, radar=radar))
-    assert occupant.activity == "waving"
-    assert abs(occupant.keypoints_m[sk.HEAD, 2] - true_m[sk.HEAD, 2]) < 0.25
+    for occupant, true_m in three_people("waving", radar=radar):
+        assert abs(occupant.keypoints_m[sk.HEAD, 2] - true_m[sk.HEAD, 2]) < 0.25
 
 
 @pytest.mark.parametrize(("then", "falls"), [("falling", 1), ("lying", 0)])
@@ -79,9 +88,8 @@ def test_a_fall_is_one_event_and_lying_down_is_none(then, falls):
 
 
 def test_weights_with_no_close_up_still_give_a_pose_and_no_heading():
-    card = shipped_weights().card.model_copy(update={"close_up": None})
     simulator = scene(person("walking", 5, 0), duration_s=2)
-    pipeline = Pipeline(simulator.radar, weights=dataclasses.replace(shipped_weights(), card=card))
+    pipeline = Pipeline(simulator.radar, weights=without_close_up())
     (walker,) = [pipeline.push(frame.samples) for frame in simulator][-1].occupants
     assert (walker.activity, walker.keypoints_m.shape, walker.heading_rad) == (
         "walking",

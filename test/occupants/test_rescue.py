@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from rooms import kinds, near
-from support import analysed, person, results_of, scene, shared, shipped_weights
+from support import analysed, person, results_of, scene, shared, shipped_weights, without_close_up
 
 from twmhar_ros.evaluation.evaluation import score_session
 from twmhar_ros.evaluation.summary import summarise
@@ -145,7 +145,8 @@ def test_a_real_persons_range_and_breathing_match_the_chest_belt(tmp_path):
 
 
 def test_a_walker_moves_on_in_the_frames_between_the_networks_looks():
-    results = results_of(scene(person("walking", 4, 0, heading_deg=0), duration_s=3))[31:]
+    simulator = scene(person("walking", 4, 0, heading_deg=0), duration_s=3)
+    results = results_of(simulator, weights=without_close_up())[31:]
     walkers = [result.occupants[0] for result in results]
     assert [each.unseen_s for each in walkers[:4]] == pytest.approx([0.05, 0, 0.05, 0])
     for seen, coasted in zip(walkers[1::2], walkers[2::2], strict=False):

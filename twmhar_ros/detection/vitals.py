@@ -1,6 +1,7 @@
 """What the echoes say of one place: a breath, any sign of life, a body, or a machine."""
 
 import numpy as np
+from scipy.ndimage import maximum_filter
 
 from twmhar_ros.detection.changes import CLUTTER_WANDER
 from twmhar_ros.detection.chest import Breath, breath_in, is_short_arc
@@ -128,7 +129,12 @@ def body_remains(watch: Watch, place_m: np.ndarray) -> bool:
         return False
     differences = power_of(recent - recent[0])
     # What they left behind when they got up is a difference too, but a loss.
-    added = differences[-1].max(where=power_of(recent[-1]) > differences[-1] / 2, initial=0)
+    gains = (differences[-1] * (power_of(recent[-1]) > differences[-1] / 2)).max(axis=0)
+    # What still rises at the edge of this place is the flank of something beside it.
+    is_peak = gains == maximum_filter(gains, 3)
+    if watch.has_bearing:
+        is_peak[:, [0, -1]] = False
+    added = gains.max(where=is_peak, initial=0)
     is_still = power_of(recent[-1] - recent[-2]).max() < added / 8
     return bool(is_still and added > REMAINING_SHARE * differences.max())
 

@@ -55,6 +55,11 @@ class Candidate:
         return np.array([*self.track.place_m, self.track.height_m])
 
     @property
+    def last_sure_place_m(self) -> np.ndarray:
+        """Faint detections drag a track that has lost its person."""
+        return np.array([*self._sure_places[-1][1], self.track.height_m])
+
+    @property
     def listed(self) -> bool:
         return self.reported or self.kept
 
@@ -84,8 +89,8 @@ class Candidate:
         self.pass_time(step_s)
         probability = detection.probability if detection else 0.0
         figure = self.figure if self.figure and self.figure.is_fresh else None
-        if figure:
-            probability = figure.second_opinion(probability)
+        if figure and detection:
+            probability = figure.second_opinion(detection)
         time_constant_s = RISE_S if probability > self.belief else self._blend(FADE_S)
         self.belief -= math.expm1(-step_s / time_constant_s) * (probability - self.belief)
         self.activity.update(

@@ -41,10 +41,11 @@ class CloseLooks:
         figures = [each.figure if each.figure and each.figure.is_fresh else None for each in people]
         portraits = self._portraitist(places_m, [f.portrait if f else None for f in figures])
         for person, figure, portrait in zip(people, figures, portraits, strict=True):
+            motion = person.activity.travelling, complex(*person.track.velocity_m_s)
             if figure:
-                figure.take(portrait, person.activity.travelling)
+                figure.take(portrait, *motion)
             else:
-                person.figure = Figure(portrait)
+                person.figure = Figure(portrait, *motion)
 
 
 def _is_worth_a_look(person: Candidate) -> bool:

@@ -48,7 +48,7 @@ class Roster:
         elif not person.was_travelling:
             person.keep()
         elif person.hidden_s > SETTLING_S:
-            if vitals.body_remains(watch, place_m):
+            if vitals.body_remains(watch, person.last_sure_place_m):
                 person.keep()
             else:
                 person.certainty = 0.0
