@@ -230,3 +230,10 @@ def test_oversized_input_is_refused_within_a_gigabyte(recording, tmp_path):
             text=True,
         )
         assert (process.returncode, complaint in process.stderr) == (2, True), process.stderr
+
+
+def test_a_slow_network_that_runs_on_one_frame_in_four_is_paced_too():
+    pacer = Pacer()
+    for cost_s in [0.002, 0.002, 0.002, 0.3] * 2:
+        pacer.record(cost_s, 20)
+    assert pacer.every > 1

@@ -14,9 +14,9 @@ import time
 from twmhar_ros.process import use_one_thread
 use_one_thread()
 from twmhar_ros.nodes.main import main
-from twmhar_ros.rhacnet.streaming import StreamingDetector
-poses = StreamingDetector.poses
-StreamingDetector.poses = lambda *arguments: time.sleep(0.09) or poses(*arguments)
+from twmhar_ros.occupants.perception import Perception
+push = Perception.push
+Perception.push = lambda *arguments: time.sleep(0.09) or push(*arguments)
 main("rhacnet_inference")
 """
 

@@ -70,6 +70,9 @@ def test_separate_nodes_publish_what_analyze_writes_and_then_a_heartbeat(
         "wall",
         "radar",
         "area",
+        "coverage",
+        "possible_people",
+        "possible_labels",
     }
     assert any(marker.text.startswith("SIMULATED | warming_up: 2 detected") for marker in drawn)
     system.wait(lambda: "CANNOT TELL" in markers[-1].markers[0].text)

@@ -116,7 +116,7 @@ def test_a_replay_equals_the_live_run(system, scenario, tmp_path, start):
     )
     if start == "use_background":
         do_everything(system, results)
-    system.wait(lambda: results and len(results[-1].occupants) >= 2)
+    system.wait(lambda: len(results) > 60 and len(results[-1].occupants) >= 2)
     live = gists(results)
     system.wait(lambda: results[-1].sequence > max(live) + 5)
     process.kill()
@@ -127,7 +127,10 @@ def test_a_replay_equals_the_live_run(system, scenario, tmp_path, start):
         "composed", f"{system.namespace}/again", source=tmp_path / "bag", background_folder=tmp_path
     )
     system.wait(lambda: replayed and replayed[-1].sequence >= max(live))
-    assert_same(gists(replayed), live)
+    # Results that come before our subscription has been discovered reach nobody.
+    heard = {sequence: each for sequence, each in live.items() if sequence >= min(gists(replayed))}
+    assert len(heard) > len(live) / 2
+    assert_same(gists(replayed), heard)
 
 
 def test_a_restart_does_not_bring_a_dropped_background_back(system, scenario, tmp_path):

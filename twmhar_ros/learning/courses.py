@@ -13,7 +13,7 @@ from twmhar_ros.rhacnet.model.close_up import CloseUp
 from twmhar_ros.rhacnet.model.network import RHACNet
 
 # The close-up gets one run of looks for this many of RHACNet's frames.
-FRAMES_PER_LOOK_RUN = 1
+FRAMES_PER_LOOK_RUN = 2
 
 
 class Sampler(Protocol):

@@ -123,6 +123,10 @@ class Candidate:
         self.lifeless_s += step_s
         self.breath_age_s += step_s
 
+    def forget_pose(self, activities: tuple[str, ...]) -> None:
+        """For another detector, which could never correct what the last one said."""
+        self.activity, self.figure, self.track.pose_m = ActivityFilter(activities, None), None, None
+
     def keep(self) -> None:
         """They stay listed where they are."""
         self.kept, self.reported, self.breath = True, False, None

@@ -77,7 +77,8 @@ class Figure:
         """
         low, high = PERSON_LOG_ODDS
         low *= detection.rhythm is None
-        high *= detection.probability > UNDECIDED
+        # With no background, it takes a fan that swivels for someone who waves.
+        high *= self.portrait.has_background and detection.probability > UNDECIDED
         log_odds = PERSON_TRUST * (self.person_log_odds - EVEN_LOG_ODDS)
         odds = math.exp(min(max(log_odds, low), high))
         probability = min(detection.probability, MOST_PROBABLE)

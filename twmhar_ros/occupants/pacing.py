@@ -8,8 +8,8 @@ from twmhar_ros.imaging.heatmaps import Heatmaps
 
 # The rest of the time is for the other nodes, and for catching up.
 BUSY_SHARE = 0.75
-# A median of this many ignores a hiccup, which the queue rides out.
-TIMED_FRAMES = 7
+# These hold two of the network's turns.
+TIMED_FRAMES = 8
 MAX_PERIOD_S = 0.45
 
 
@@ -30,6 +30,8 @@ class Pacer:
 
     def record(self, cost_s: float, frame_rate_hz: float) -> None:
         self._costs_s.append(cost_s)
-        frames = statistics.median(self._costs_s) * frame_rate_hz / BUSY_SHARE
+        # The dearest frame may be a hiccup, which the queue rides out.
+        *usual_s, _ = sorted(self._costs_s)
+        frames = statistics.fmean([*usual_s, usual_s[-1]]) * frame_rate_hz / BUSY_SHARE
         self.every = 2 ** math.ceil(math.log2(max(1, frames)))
         self.too_slow = self.every > max(1, MAX_PERIOD_S * frame_rate_hz)

@@ -61,7 +61,10 @@ class Perception:
         self._judge, self._roster = Judge(self.watch), Roster(self.watch)
         self._unexplained = Unexplained(self.watch)
         self._operators_m = _operator_images_m(radar)
-        self._tracker.activities = self.detector.activities
+        if self._tracker.activities != self.detector.activities:
+            self._tracker.activities = self.detector.activities
+            for person in self._tracker.candidates:
+                person.forget_pose(self.detector.activities)
         self._start_afresh()
 
     def set_masked_zones(self, zones: Sequence[Zone]) -> None:

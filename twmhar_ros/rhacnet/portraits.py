@@ -21,6 +21,7 @@ class Portrait:
 
     activity_probabilities: np.ndarray
     person_log_odds: float  # what the look adds to the odds that this is a person
+    has_background: bool
     fall_probability: float
     heading_probabilities: np.ndarray  # [HEADINGS], anticlockwise from `bearing_rad`
     bearing_rad: float
@@ -56,6 +57,7 @@ class Portraitist:
         return Portrait(
             softmax(activity),
             float(person - np.log(PERSON_SHARE / (1 - PERSON_SHARE))),
+            bool(look.context[looks.CONTEXT.index("has_background")]),
             float(softmax(np.array([0, fall]))[1]),
             softmax(heading),
             bearing_rad,

@@ -15,6 +15,8 @@ from twmhar_ros.rhacnet.model.close_up_filters import EchoFilters
 CONDITION_WIDTH, COMPANY_WIDTH, NARROW_WIDTH, POSE_WIDTH = 96, 48, 24, 192
 DROPOUT = 0.15
 SETTLED_S = 5.0
+# The filters' outputs for this many looks stay in a CPU's cache.
+CPU_LOOKS = 24
 KEYS = len(looks.KEY_FRAMES)
 
 
@@ -164,7 +166,9 @@ class CloseUp(nn.Module):
 
         Gives the joints of the true activity or, where that is not known, of the likeliest.
         """
-        encoded, around = (each.float() for each in self.encode(echoes, company, context))
+        count = CPU_LOOKS if echoes.is_cpu else len(echoes)
+        groups = map(self.encode, echoes.split(count), company.split(count), context.split(count))
+        encoded, around = (torch.cat(each).float() for each in zip(*groups, strict=True))
         in_runs = encoded.new_zeros((*slots.shape, encoded.shape[1]))
         with torch.autocast(echoes.device.type, enabled=False):
             remembered = self.memory(in_runs.masked_scatter(slots[..., None], encoded))[0][slots]
