@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given, strategies
+from hypothesis import example, given, strategies
 from support import noise, shared
 
 from twmhar_ros.radar.frames import as_complex, is_saturated, zero_runs
@@ -28,6 +28,7 @@ def test_the_real_movers_that_the_mean_cancels_keep_their_strength():
 
 
 @given(strategies.sampled_from([2, 4, 16, 64]), strategies.floats(-0.45, 0.45))
+@example(16, 2.5 / 16)
 def test_an_echo_at_any_speed_comes_out_as_the_middle_loop_heard_it(count, turns_per_loop):
     turns = turns_per_loop * np.arange(count)[:, None, None, None] + 20.3 * np.arange(64) / 64
     echo = np.exp(2j * np.pi * turns) * np.ones((1, 4, 1))

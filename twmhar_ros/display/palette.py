@@ -63,7 +63,9 @@ def possible_label(possible: PossiblePerson) -> str:
 
 def verdict(result: Result) -> str:
     """Says "nobody" only when the status allows it."""
-    if result.occupants:
+    if result.occupants and result.status == Status.NO_DATA:
+        people = f"CANNOT TELL, {len(result.occupants)} seen before"
+    elif result.occupants:
         people = f"{len(result.occupants)} detected"
     else:
         people = "nobody detected" if result.status == Status.OK else "CANNOT TELL"

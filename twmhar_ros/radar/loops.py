@@ -14,6 +14,7 @@ from twmhar_ros.radar.frames import is_saturated, zero_runs
 FALSE_MOVERS_PER_FRAME = 1e-3
 # With fewer, a range's own Doppler cells are too few to tell its noise.
 LOOPS_FOR_LOCAL_NOISE = 16
+HANN_NOISE_GAIN = 1.5
 
 
 def join_loops(loops: np.ndarray, *, in_turn: bool) -> np.ndarray:
@@ -32,7 +33,10 @@ def join_loops(loops: np.ndarray, *, in_turn: bool) -> np.ndarray:
         rare, median = scipy.special.gammainccinv(tx * rx, tails)
         noise = np.median(power[1:])
         if count >= LOOPS_FOR_LOCAL_NOISE:
-            noise = np.maximum(noise, np.median(power, axis=0))
+            # A mover between two Doppler cells leaks into all, unless a Hann window holds it in.
+            windowed = cells - (np.roll(cells, 1, axis=0) + np.roll(cells, -1, axis=0)) / 2
+            local = np.square(np.abs(windowed)).sum(axis=(1, 2)) / HANN_NOISE_GAIN
+            noise = np.maximum(noise, np.median(local, axis=0))
         kept = np.clip(1 - rare / median * noise / np.maximum(power, 1e-30), 0, None)
         kept[0] = 1
         # Each transmitter is read at the same moment, or a mover's speed would bend its angle.
