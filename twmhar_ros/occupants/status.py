@@ -15,7 +15,6 @@ from twmhar_ros.imaging.zones import Zone
 from twmhar_ros.occupants.results import PossiblePerson, Status, Whereabouts
 
 # The area is covered once a shallow breath anywhere in it would have been found with this chance.
-# docs/results.md shows what a higher or lower value would cost.
 NEEDED_CHANCE = 0.76
 # Windows are added up without their phase, which is worth this power of their number.
 ADDING_EXPONENT = 0.7
