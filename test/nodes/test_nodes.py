@@ -76,12 +76,8 @@ def test_separate_nodes_publish_what_analyze_writes_and_then_a_heartbeat(
     }
     assert any(marker.text.startswith("SIMULATED | warming_up: 2 detected") for marker in drawn)
     system.wait(lambda: "CANNOT TELL" in markers[-1].markers[0].text)
-    assert {
-        m.id
-        for each in markers
-        for m in each.markers
-        if (m.ns, m.action) == ("people", Marker.DELETE)
-    } == ids
+    # Nobody was seen to leave, so they stay drawn.
+    assert {m.id for m in markers[-1].markers if (m.ns, m.action) == ("people", Marker.ADD)} == ids
     reporters = {
         s.name
         for each in diagnostics
