@@ -12,9 +12,6 @@ from twmhar_ros.rhacnet.model import close_up_loss, loss
 from twmhar_ros.rhacnet.model.close_up import CloseUp
 from twmhar_ros.rhacnet.model.network import RHACNet
 
-# The close-up gets one run of looks for this many of RHACNet's frames.
-FRAMES_PER_LOOK_RUN = 2
-
 
 class Sampler(Protocol):
     def packed(self, seeds: Sequence[Sequence[int]]) -> Any: ...
@@ -59,7 +56,7 @@ class DetectorCourse:
 
 class CloseUpCourse:
     weights = close_up_loss.WEIGHTS
-    frames_per_run = FRAMES_PER_LOOK_RUN
+    frames_per_run = 1  # it gets one run of looks for each of RHACNet's frames
     weight_decay = 0.2
 
     def __init__(

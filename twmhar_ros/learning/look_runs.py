@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -78,13 +79,20 @@ class LookCollector:
         self._type = look_type(radar.frame_shape[0])
         self._people: dict[int, _Run] = {}
         self._ghosts: list[_Run] = []
+        self._things: list[_Run] = []
         self._runs: list[_Run] = []
 
     def take_runs(self) -> list[np.ndarray]:
         """The looks so far, one array for each person or ghost."""
         runs = [np.stack(run.rows) for run in self._runs if run.rows]
-        self._people, self._ghosts, self._runs = {}, [], []
+        self._people, self._ghosts, self._things, self._runs = {}, [], [], []
         return runs
+
+    def add_things(self, places: Sequence[complex]) -> None:
+        """Fans and the like. Each is looked at until someone comes near it."""
+        for place in places:
+            self._things.append(run := self._new_run())
+            run.place = place + cmath.rect(SKIN_M, cmath.phase(place - self._centre))
 
     def label(self, people: Labelled, frame: int) -> None:
         for person, (keypoints_m, activity) in people.items():
@@ -103,7 +111,13 @@ class LookCollector:
             self._people[person].place = complex(*floor_place_m(keypoints_m)[:2])
         if heatmaps:
             self._follow_ghosts(heatmaps, people)
-        runs = [*(self._people[person] for person in people), *self._ghosts]
+        runs = [self._people[person] for person in people]
+        self._things = [
+            thing
+            for thing in self._things
+            if all(abs(thing.place - run.place) > GHOST_CLEARANCE_M for run in runs)
+        ]
+        runs += self._ghosts + self._things
         if not runs:
             return
         places = [self._tracked(run) for run in runs]

@@ -10,8 +10,9 @@ from twmhar_ros.learning.training import Plan, Supply
 from twmhar_ros.workers import in_background, in_parallel
 
 # Training starts on this share of the scenes, and has them all after this share of its steps.
-# That holds on any device, so that the device does not change what is learnt.
-FIRST_SHARE, ALL_FROM_SHARE = 0.03, 0.88
+# From an earlier start it would learn the first scenes by heart. That holds on any device, so
+# that the device does not change what is learnt.
+FIRST_SHARE, ALL_FROM_SHARE = 0.5, 0.8
 MIN_FIRST_SHARDS = 12
 
 

@@ -83,6 +83,7 @@ def _examples(
     imager.set_background(simulator.background(averaged=True))
     rng = np.random.default_rng(scenario.seed)
     collector = LookCollector(radar, rng, True, mount_m(info.radar, radar))
+    collector.add_things([each.place for each in simulator.room.nuisances])
     # Counting back from the last frame wastes none, and varies the phase of the slow filters.
     for remaining, frame in zip(reversed(range(simulator.frame_count)), simulator, strict=True):
         imager.update(frame.samples)

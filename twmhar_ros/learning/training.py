@@ -27,7 +27,7 @@ from twmhar_ros.learning.team import Team
 CHECKPOINT_EVERY_S = 60.0
 VALIDATION_BATCHES = 8
 # Processes that draw batches while a GPU works.
-LOADERS = 2
+LOADERS = 4
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Things that move or change, and are not people."""
+"""Things that move or change, and are not people. Each has a `place` on the floor, x + iy."""
 
 import math
 
@@ -14,9 +14,9 @@ class Fan:
     """From a trembling housing to a ceiling fan. The frame rate aliases its blades."""
 
     def __init__(self, rng: np.random.Generator, floor: Floor, ceiling_m: float) -> None:
-        place, overhead = floor.draw(rng), rng.random() < 0.15
+        self.place, overhead = floor.draw(rng), rng.random() < 0.15
         height_m = ceiling_m - 0.3 if overhead else rng.uniform(0.3, 1.6)
-        self._hub_m = np.array([place.real, place.imag, height_m])
+        self._hub_m = np.array([self.place.real, self.place.imag, height_m])
         self._radius_m = rng.uniform(0.4, 0.6) if overhead else log_uniform(rng, 0.004, 0.25)
         self._rate_hz = rng.uniform(1.5, 5) if overhead else rng.uniform(2, 25)
         blades = int(rng.integers(1, 6))
@@ -39,8 +39,8 @@ class Machine:
     """A fridge or a pump: a large housing that trembles at a motor's speed."""
 
     def __init__(self, rng: np.random.Generator, floor: Floor) -> None:
-        place = floor.draw(rng)
-        self._place_m = np.array([[place.real, place.imag, rng.uniform(0.2, 1.4)]])
+        self.place = floor.draw(rng)
+        self._place_m = np.array([[self.place.real, self.place.imag, rng.uniform(0.2, 1.4)]])
         self._swing_m = rng.normal(size=3) * log_uniform(rng, 5e-5, 1e-3)
         self._rate_hz, self._load = rng.uniform(8, 60), Wander(rng, 1, 0.02, 0.3)
         self._amplitudes = random_phasors(rng, 1) * log_uniform(rng, 0.5, 3)
@@ -59,7 +59,8 @@ class Curtain:
 
     def __init__(self, rng: np.random.Generator, floor: Floor) -> None:
         along = np.exp(1j * rng.uniform(0, np.pi))
-        flat = floor.draw(rng) + along * rng.uniform(-0.6, 0.6, self.PARTS)
+        self.place = floor.draw(rng)
+        flat = self.place + along * rng.uniform(-0.6, 0.6, self.PARTS)
         self._places_m = np.column_stack([flat.real, flat.imag, rng.uniform(0.5, 2.2, self.PARTS)])
         self._sway_m = np.array([-along.imag, along.real, 0]) * log_uniform(rng, 0.003, 0.04)
         self._draught = Wander(rng, self.PARTS, 0.05, 1.0)
@@ -74,8 +75,8 @@ class Flicker:
     """An obstacle that stays where it is, and whose echo swells and fades at every rate."""
 
     def __init__(self, rng: np.random.Generator, floor: Floor) -> None:
-        place = floor.draw(rng)
-        self._place_m = np.array([[place.real, place.imag, rng.uniform(0.3, 1.8)]])
+        self.place = floor.draw(rng)
+        self._place_m = np.array([[self.place.real, self.place.imag, rng.uniform(0.3, 1.8)]])
         self._amplitudes = random_phasors(rng, 1) * log_uniform(rng, 0.5, 4)
         self._depth, self._noise = log_uniform(rng, 0.003, 0.05), Wander(rng, 12, 0.05, 40)
 
