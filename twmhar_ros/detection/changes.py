@@ -10,6 +10,7 @@ from scipy.ndimage import maximum_filter
 
 from twmhar_ros.detection.detections import BODY_M
 from twmhar_ros.detection.history import WINDOW_S, EchoHistory, power_of
+from twmhar_ros.detection.tremor import Tremors
 from twmhar_ros.imaging.averaging import running_gain
 
 # Noise, a fan and a flickering obstacle change as much between frames as over seconds, within
@@ -74,6 +75,7 @@ class Changes:
         self.steady_excess, self.machine_power = np.zeros((2, *shape), np.float32)
         self.clutter, self._sway, self._last_jerk = np.zeros((3, *shape), np.float32)
         self.floor = np.zeros(shape, np.float32)
+        self._tremors = Tremors(history)
         self._jerks: deque[np.ndarray] = deque(maxlen=40)
         self._nearest_m: deque[float] = deque(maxlen=round(WINDOW_S / history.period_s))
         self._steps: deque[np.ndarray] = deque(maxlen=self._lag + 1)
@@ -120,6 +122,12 @@ class Changes:
         jerk = (2 * math.sin(math.pi * rate_hz / history.quick_rate_hz)) ** 4 / 6
         averaged = float(np.sinc(rate_hz * history.period_s)) ** 2
         return OVER_FLOOR * self.flicker_trust * FLOOR_DOUBT * jerk / averaged
+
+    def finds_a_machine(self, voxel: tuple[int, int, int], slow_power: float) -> bool:
+        """Looks closely for one that is too faint to raise the floor, and has that slow change."""
+        if is_found := self._tremors.seek(voxel, slow_power):
+            self.machine_power = np.maximum(self.machine_power, self._tremors.slow_power())
+        return is_found
 
     def shift_m(self, about: tuple[slice, slice]) -> float:
         """How far the centre of the quick change there has gone since the oldest kept look."""
@@ -198,4 +206,5 @@ class Changes:
         about = self._history.cells_across(2 * BODY_M)
         is_source = self.floor > maximum_filter(self.floor, about) / 2
         sources = maximum_filter(self.steady_excess * is_source, (3, 3))
-        self.machine_power = np.float32(OVER_FLOOR * self.flicker_trust) * sources
+        plain = np.float32(OVER_FLOOR * self.flicker_trust) * sources
+        self.machine_power = np.maximum(plain, self._tremors.slow_power())

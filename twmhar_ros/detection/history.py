@@ -28,6 +28,8 @@ MAX_FRAME_RATE_HZ = 40.0
 MIN_SLOW_RATE_HZ = 2.5
 CHEST_SPEED_M_S = 0.06
 MAX_STORED_VALUES = 1 << 23
+# Whole frames are kept for this long, which lifts a faint machine's tones above the noise.
+QUICK_S = 6.4
 # Keeps ratios finite whatever a message claims.
 LEAST_NOISE = 1e-12
 
@@ -93,12 +95,14 @@ class EchoHistory:
         self.period_s = self.quicks_a_sample / self.quick_rate_hz
         length = round(WINDOW_S / self.period_s)
         self.ring = np.zeros((length, *self.grid.volume_shape), np.complex64)
+        most = MAX_STORED_VALUES // math.prod(radar.frame_shape)
+        quicks = max(3, min(round(QUICK_S * self.quick_rate_hz), most))
+        self.quick_ring = np.zeros((quicks, *radar.frame_shape), np.complex64)
         self.reset()
 
     def reset(self) -> None:
         self._quick = _Blocks(self.frames_a_quick)
         self._slow = _Blocks(self.frames_a_quick * self.quicks_a_sample)
-        self._latest: list[np.ndarray] = []
         self.count = self.quick_count = 0
         self.noise_power = self.sample_noise_power = math.inf
         self.mean_echoes = np.zeros(self.radar.frame_shape, np.complex64)
@@ -145,7 +149,7 @@ class EchoHistory:
         """Returns whether there is a new slow sample."""
         frame_noise = self.channels * heatmaps.echo_noise_power + LEAST_NOISE
         if self._quick.add(heatmaps.echoes, heatmaps.frame_count):
-            self._latest = [*self._latest[-2:], self._quick.mean]
+            self.quick_ring[self.quick_count % len(self.quick_ring)] = self._quick.mean
             self.quick_count += 1
             self.noise_power = frame_noise / self._quick.averaged
         ended = min(self._slow.add(heatmaps.echoes, heatmaps.frame_count), len(self.ring))
@@ -166,9 +170,11 @@ class EchoHistory:
 
     def jerk_power(self) -> np.ndarray | None:
         """The power of the second difference, which holds noise and motion but hardly a breath."""
-        if len(self._latest) < 3:
+        if self.quick_count < 3:
             return None
-        first, middle, last = self._latest
+        first, middle, last = (
+            self.quick_ring[(self.quick_count - age) % len(self.quick_ring)] for age in (3, 2, 1)
+        )
         return power_of(self.focus(first + last - 2 * middle)) / np.float32(6)
 
 

@@ -246,16 +246,22 @@ class Window:
     ) -> Cause:
         history, cell = self._history, voxel[1:]
         if rate_bpm == self.rates_bpm[0]:
-            return Cause.DRIFT
+            return Cause.MACHINE if self._is_a_machines(voxel, rate_bpm, energy) else Cause.DRIFT
         footprint = power_of(signature).max(axis=0)
         if any(self._is_left_of(each, cell, rate_bpm, footprint) for each in self.rhythms):
             return Cause.LEFTOVER
         still = history.sample() / math.sqrt(history.sample_noise_power)
         if moves_the_scene(signature, still, voxel, history, len(self.series)):
             return Cause.SHAKING
+        is_machine = rate_bpm == self.rates_bpm[-1] or self._is_a_machines(voxel, rate_bpm, energy)
+        return Cause.MACHINE if is_machine else Cause.BREATH
+
+    def _is_a_machines(self, voxel: tuple[int, int, int], rate_bpm: float, energy: float) -> bool:
         index = np.array(np.ravel_multi_index(voxel, self._shape))
-        is_machine = self._trembles(index, energy, rate_bpm)
-        return Cause.MACHINE if is_machine or rate_bpm == self.rates_bpm[-1] else Cause.BREATH
+        if self._trembles(index, energy, rate_bpm):
+            return True
+        power = energy * self._history.sample_noise_power / len(self.series)
+        return energy > SUSPECT_ENERGY and self._changes.finds_a_machine(voxel, power)
 
     def _is_left_of(
         self, earlier: Rhythm, cell: tuple[int, int], rate_bpm: float, footprint: np.ndarray

@@ -1,5 +1,6 @@
 """Change above the noise that no occupant and no machine accounts for."""
 
+import itertools
 import math
 from collections.abc import Sequence
 
@@ -16,6 +17,8 @@ SUSPECT_SIGMAS = 8.0
 DRIFT_LEFT = 10 ** (-50 / 10)
 # The ghosts of a machine hold up to this many times more slow change than quick.
 GHOSTLY_SLOWNESS = 4.0
+# Each costs a pass over the kept frames.
+MAX_PROBES = 8
 
 
 class Unexplained:
@@ -72,7 +75,14 @@ class Unexplained:
             if is_known and rhythm.energy > CLEAR_ENERGY and rhythm.footprint is not None:
                 allowed = allowed + 2 * rhythm.footprint
         excess = window.top_view(window.energies) / allowed
-        if excess.max() < 1:
-            return []
-        cell = np.unravel_index(excess.argmax(), excess.shape)
-        return [np.append(history.places_m[cell], np.mean(history.radar.area.z_m))]
+        for probes in itertools.count():
+            x, y = map(int, np.unravel_index(excess.argmax(), excess.shape))
+            if excess[x, y] < 1:
+                break
+            column = window.energies.reshape(history.grid.volume_shape)[:, x, y]
+            power = (column.max() / window.dof - window.level) * history.sample_noise_power
+            voxel = int(column.argmax()), x, y
+            if probes == MAX_PROBES or not changes.finds_a_machine(voxel, power):
+                return [np.append(history.places_m[x, y], np.mean(history.radar.area.z_m))]
+            excess[history.around((x, y), BODY_M / 3)] = 0
+        return []
