@@ -87,10 +87,11 @@ def training_scenario(
         people.append(Person(script=(_step(rng, RESTING),), in_background=True, leaves_s=0))
     (near_m, far_m), (right_m, left_m) = radar.area.x_m, radar.area.y_m
     room: dict[str, Any] = {}
-    if rng.random() < 0.15:
-        inset_m = (left_m - right_m) * rng.uniform(0, 0.22, 2)
+    # A robot may park near a corner, so that a side wall mirrors people within the area.
+    if rng.random() < 0.25:
+        inset_m = (left_m - right_m) * rng.permutation(rng.uniform(0, (0.15, 0.42)))
         room["y_m"] = right_m + inset_m[0], left_m - inset_m[1]
-    if rng.random() < 0.15:
+    if rng.random() < 0.25:
         room["depth_m"] = near_m + (far_m - near_m) * rng.uniform(0.4, 1)
     if rng.random() < FURNISHED_CHANCES[close]:
         room["furnished"] = True
