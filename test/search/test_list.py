@@ -359,6 +359,28 @@ def test_a_walker_whose_two_tracks_take_turns_is_one_entry(robot):
     assert [entry.state for entry in robot.watch(WEST, people, 18).entries] == [State.LIKELY]
 
 
+@pytest.mark.parametrize(("behind_s", "state"), [(5, State.DOUBTFUL), (15, State.LIKELY)])
+def test_a_walker_behind_another_takes_longer_to_tell_from_a_ghost(robot, behind_s, state):
+    def people(second):
+        behind = walker(2, WEST, (6, 2), (0.2, 0))(second)
+        return walker(1, WEST, (1, -1), (0.2, 0))(second) + behind * (second <= behind_s)
+
+    front, behind = robot.watch(WEST, people, 18).entries
+    assert (front.state, behind.state) == (State.LIKELY, state)
+
+
+def test_a_ghost_that_is_glimpsed_first_does_not_keep_a_walker_from_their_entry(robot):
+    robot.watch(WEST, walker(1, WEST, (2, -2), (0.5, 0)), 8)
+    robot.drive(20)
+
+    def people(second):
+        ghost = walker(2, SOUTH, (5, -2), (0.5, 0))(second)
+        return walker(1, SOUTH, (3, 3), (0, -0.5))(second) + ghost * (second <= 2)
+
+    entries = robot.watch(SOUTH, people, 10).entries
+    assert [entry.id for entry in entries if entry.is_person] == [1]
+
+
 def test_a_walkers_flickering_ghosts_share_one_doubtful_entry(robot):
     def people(second):
         ghost = occupant(second + 2, (3 + second / 3, 2.8), "walking")

@@ -27,6 +27,9 @@ FAINTEST_ENERGY = 14.0
 SUSPECT_ENERGY = 19.5
 MAX_CANDIDATES = 400
 MAX_TRIES = 12
+# The share of a place's change that its best line must hold, after each failed try. A walker
+# leaves hundreds of strong lines, which must not use up the tries before a chest has its turn.
+LEAST_LINE_SHARES = (1 / 6, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
 WANDER_WITNESSES = 7
 # What may be left at a breath's own place, as a share of it, beyond the noise and one other breath.
 MAX_IMPURITY = 0.5
@@ -128,17 +131,20 @@ class Window:
     def _find_rhythms(self) -> None:
         history = self._history
         promising = (self.lines > FAINTEST_ENERGY) & _is_crest(self.lines.reshape(self._shape))
-        promising &= self.lines > self.above_noise(self.energies) / 6
         voxels = np.flatnonzero(promising)
-        voxels = voxels[np.argsort(-self.lines[voxels])[:MAX_CANDIDATES]]
+        shares = self.lines[voxels] / np.maximum(self.above_noise(self.energies[voxels]), 1)
+        voxels, shares = (each[shares > LEAST_LINE_SHARES[0]] for each in (voxels, shares))
+        voxels = voxels[np.argsort(-self.lines[voxels] * shares.clip(0, 1) ** 4)[:MAX_CANDIDATES]]
         series, places_m = self.series.take(voxels, axis=1), self._places_m(voxels)
         removed, is_open = self.removed, np.ones(len(voxels), bool)
-        lines = None
+        lines, failures = None, 0
         for _ in range(MAX_TRIES * bool(len(voxels))):
             if lines is None:
                 pairs = wf.line_pairs(self.rates_bpm, history.period_s, removed)
                 lines = wf.line_energies(pairs, series)
-            best = lines.max(axis=0) * is_open
+                left = self.above_noise(power_of(wf.without(removed, series)).sum(axis=0))
+            best = lines.max(axis=0)
+            best *= is_open & (best > LEAST_LINE_SHARES[failures] * left)
             index = int(best.argmax())
             if best[index] < FAINTEST_ENERGY:
                 break
@@ -147,6 +153,7 @@ class Window:
             waveform = wf.waveform_at(own, rate_bpm, history.period_s, removed, best[index])
             if not self._is_pure(own, waveform, removed):
                 is_open &= np.linalg.norm(places_m - places_m[index], axis=1) > BODY_M / 2
+                failures = min(failures + 1, len(LEAST_LINE_SHARES) - 1)
                 continue
             rhythm = self._rhythm(int(voxels[index]), waveform, rate_bpm, removed)
             assert rhythm.waveform is not None

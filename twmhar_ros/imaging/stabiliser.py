@@ -9,6 +9,8 @@ from twmhar_ros.compiled import cached
 
 # A reference this far above the noise is trusted half way.
 HALF_TRUST_SNR = 1000.0
+# Each of its values must be this far above too. Its own noise would read as a loss of gain.
+HALF_TRUST_SNR_EACH = 50.0
 # The range window spreads an echo over this many bins to either side.
 WINDOW_SPREAD_BINS = 1.5
 
@@ -36,7 +38,8 @@ class Stabiliser:
         """Factors `[tx, rx, 1]` that bring each channel back to the reference."""
         # Before the noise is known, a thousandth of the reference's mean energy stands in.
         known = math.isfinite(bin_noise_power)
-        doubt = HALF_TRUST_SNR * bin_noise_power if known else float(self._energy.mean()) / 1000
+        snr = max(HALF_TRUST_SNR, HALF_TRUST_SNR_EACH * self._reference.size)
+        doubt = snr * bin_noise_power if known else float(self._energy.mean()) / 1000
         return _corrections(profiles, self._reference, self._energy, doubt + self._room_energy)
 
 

@@ -14,7 +14,7 @@ from twmhar_ros.search.floor import Floor, JoinedCoverage
 from twmhar_ros.search.matching import TOGETHER_S
 from twmhar_ros.search.planning import Doubt, Ground, Proposal, covered_share, propose
 from twmhar_ros.search.poses import Pose
-from twmhar_ros.search.records import Scan, Sighting
+from twmhar_ros.search.records import Scan, Sighting, travels
 from twmhar_ros.search.register import EXPLAINS_M, Register, clears
 from twmhar_ros.search.robot_map import RobotMap
 from twmhar_ros.search.scanner import SILENT_AFTER_S, Scanner, Step, check_result
@@ -153,6 +153,8 @@ class BuildingSearch:
         self.store.keep(scan)
         self._coverage.update(scan)
         live = []
+        travellers_m = (each.position_m[0] for each in result.occupants if travels(each))
+        nearest_traveller_m = min(travellers_m, default=math.inf)
         for occupant in result.occupants:
             # A radar goes on listing people whom it saw from its last pose.
             if time_s - occupant.unseen_s < scan.start_s:
@@ -163,7 +165,7 @@ class BuildingSearch:
             if sighting is None or occupant.age_s < age_s or was_lost:
                 sighting = Sighting.first(len(self.store.sightings) + 1, scan, occupant, time_s)
             scanner.tracks[occupant.id] = sighting, occupant.age_s
-            sighting.update(occupant, time_s)
+            sighting.update(occupant, time_s, occupant.position_m[0] > nearest_traveller_m)
             self.store.keep(sighting)
             # One with no fresh sign of life keeps its entry, which a new track may then take over.
             if not sighting.entry_id or occupant.unseen_s < SILENT_AFTER_S:

@@ -143,7 +143,7 @@ def _doubts(
             f"Localisation jumped during scan {scans[0].id}: they may be at ({x_m:.1f}, {y_m:.1f})"
         ]
     # Glimpses of one place add up. Those of a walker are anywhere, as a walker's ghosts are.
-    if (max if known[0].roaming else sum)(each.seen_s for each in sightings) < BRIEF_S:
+    if (max if known[0].roaming else sum)(each.proven_s for each in sightings) < BRIEF_S:
         return ["Seen only for a moment"]
     # A ghost is in another place from each viewpoint, so two that agree have seen a person.
     standing = [each for each, scan in zip(known, scans, strict=True) if not _withdrawn(each, scan)]

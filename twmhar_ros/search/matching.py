@@ -25,6 +25,8 @@ MAX_ROAM_M = 20.0
 RESTED_S = 3.0
 # A lasting track is rather a known walker, and a glimpse is rather an earlier glimpse.
 ALIKE_ODDS = 3.0
+# Those odds double for a walker who has been seen for this long.
+WELL_KNOWN_S = 20.0
 NO_MATCH = -math.inf
 
 
@@ -33,6 +35,9 @@ def match(fusion: Fusion, sighting: Sighting, others: list[Sighting], linked: bo
 
     `linked` says that they have been taken for one so far.
     """
+    if sighting.travelling and not sighting.is_brief:
+        # A glimpse may have been of a ghost, and must not keep a walker from their own entry.
+        others = [each for each in others if not each.is_brief] or others
     for other in others:
         if other.scan_id == sighting.scan_id and other.last_s > sighting.first_s + TOGETHER_S:
             return NO_MATCH
@@ -60,7 +65,10 @@ def match(fusion: Fusion, sighting: Sighting, others: list[Sighting], linked: bo
     if together or sighting.first_travel_s is None:
         return here
     travel = _travel_odds(fusion, sighting, newest, estimate, linked)
-    return max(here, travel + ALIKE_ODDS * (newest.roaming and sighting.is_brief == glimpsed))
+    if newest.roaming and sighting.is_brief == glimpsed:
+        known_share = min(1, sum(each.proven_s for each in others) / WELL_KNOWN_S)
+        travel += ALIKE_ODDS * (1 if glimpsed else 1 + known_share)
+    return max(here, travel)
 
 
 def _travel_odds(
@@ -76,7 +84,8 @@ def _travel_odds(
         rested = (sighting.first_travel_s or 0) - sighting.first_s >= RESTED_S
         return _place_odds(start, estimate) if rested else NO_MATCH
     distance_m = math.dist(start.place_m, estimate.place_m)
-    reach_m = min(3 * STRIDE_M + WALKING_M_S * max(0, gap_s), MAX_ROAM_M)
+    # A track's first place is from the next sample after it was first seen.
+    reach_m = min(3 * STRIDE_M + WALKING_M_S * (max(0, gap_s) + SAMPLE_EVERY_S), MAX_ROAM_M)
     # Any reachable walker beats a new entry, and the nearest beats the others.
     return 1 / (1 + distance_m) + linked if distance_m <= reach_m else NO_MATCH
 

@@ -24,6 +24,9 @@ TRAVEL_SPEED_M_S = 0.4
 SETTLING_S = 5.0
 # Ghosts flicker. A track that is seen for less than this has not been told from one.
 BRIEF_S = 3.0
+# A walker's ghosts walk too, farther from the radar, and last longer than others. So the time for
+# which someone travels behind another traveller counts only this much.
+TRAILING_WEIGHT = 0.3
 ON_FOOT = ("standing", "walking", "waving")
 AT_REST = ("sitting", "lying")
 RATE_EVERY_S = 5.0
@@ -74,6 +77,11 @@ class Scan:
         return chances_in(self.coverage, self.pose.from_map(places_m))
 
 
+def travels(occupant: Occupant) -> bool:
+    is_quick = math.hypot(*occupant.velocity_m_s[:2].tolist()) > TRAVEL_SPEED_M_S
+    return is_quick or occupant.activity == "walking"
+
+
 def chances_in(coverage: Coverage, places_m: np.ndarray) -> np.ndarray:
     return look_up(coverage.chance, (places_m - coverage.origin_m) / coverage.cell_m, -1)
 
@@ -101,6 +109,7 @@ class Sighting:
     height_m: float
     covariance_m2: tuple[Place, Place] = ((0, 0), (0, 0))
     seen_s: float = 0.0
+    trailing_s: float = 0.0  # the part of that spent travelling behind another traveller
     first_travel_s: float | None = None
     last_travel_s: float | None = None
     has_strayed: bool = False  # from the first place, and not only seemed to be on the move
@@ -120,8 +129,12 @@ class Sighting:
         return max(self.activities, key=self.activities.__getitem__)
 
     @property
+    def proven_s(self) -> float:
+        return self.seen_s - (1 - TRAILING_WEIGHT) * self.trailing_s
+
+    @property
     def is_brief(self) -> bool:
-        return self.seen_s < BRIEF_S
+        return self.proven_s < BRIEF_S
 
     @property
     def travelling(self) -> bool:
@@ -134,7 +147,7 @@ class Sighting:
             return False
         return self.travelling or self.activity in ON_FOOT
 
-    def update(self, occupant: Occupant, time_s: float) -> None:
+    def update(self, occupant: Occupant, time_s: float, is_behind_a_traveller: bool) -> None:
         self.listed_s = time_s
         step_s = time_s - occupant.unseen_s - self.last_s
         # Someone who is listed with no new sign of life tells nothing new.
@@ -143,6 +156,7 @@ class Sighting:
         self.seen_s += step_s
         self.last_s += step_s
         self._place(occupant, step_s)
+        self.trailing_s += step_s * (is_behind_a_traveller and self.travelling)
         self.activities = dict(occupant.activity_probabilities)
         if occupant.activity not in self.activities:
             self.activities = {occupant.activity: 1.0}
@@ -157,12 +171,7 @@ class Sighting:
         (xx, xy), (_, yy) = occupant.covariance_m2[:2, :2].tolist()
         self.covariance_m2 = (xx, xy), (xy, yy)
         self.has_strayed |= self._is_away((x_m, y_m), self.first_place_m)
-        is_quick = math.hypot(*occupant.velocity_m_s[:2].tolist()) > TRAVEL_SPEED_M_S
-        if (
-            is_quick
-            or occupant.activity == "walking"
-            or self._is_away((x_m, y_m), self.rest_place_m)
-        ):
+        if travels(occupant) or self._is_away((x_m, y_m), self.rest_place_m):
             self.rest_place_m, self.last_travel_s = (x_m, y_m), self.last_s
             if self.first_travel_s is None:
                 self.first_travel_s = self.last_s
