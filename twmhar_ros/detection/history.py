@@ -65,8 +65,8 @@ class _Blocks:
             self._turn = (frame_count - 1) // self._frames
         ended, self._turn = frame_count // self._frames - self._turn, frame_count // self._frames
         if ended:
-            self.mean, self.averaged = self._sum / np.float32(self._count), self._count
-            self._count = 0
+            self.mean = self._sum * np.float32(1 / self._count) if self._count > 1 else self._sum
+            self.averaged, self._count = self._count, 0
         return ended
 
 

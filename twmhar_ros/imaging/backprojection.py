@@ -164,29 +164,25 @@ def _fit_parabolas(profiles: np.ndarray, weights: np.ndarray, steps: int) -> np.
 def _sum_blocks(
     parabolas: np.ndarray, middles: np.ndarray, tables: np.ndarray, tx_count: int, slots: np.ndarray
 ) -> np.ndarray:
-    """Four transmitters at a time share the reading of each receiver's tables."""
+    """Two transmitters share the reading of each receiver's tables. More would spill registers."""
     blocks, antennas = middles.shape
     sums = np.empty((blocks, 2 * LANES), np.float32)
     nothing = spread(0), spread(0)
     for block in range(blocks):
         total = nothing
-        for first in range(0, tx_count, 4):
+        for first in range(0, tx_count, 2):
             outs = (
                 _leg(middles, tables, block, first),
                 _leg(middles, tables, block, min(first + 1, tx_count - 1)),
-                _leg(middles, tables, block, min(first + 2, tx_count - 1)),
-                _leg(middles, tables, block, min(first + 3, tx_count - 1)),
             )
-            beams = nothing, nothing, nothing, nothing
+            beams = nothing, nothing
             for rx in range(tx_count, antennas):
                 back, row = _leg(middles, tables, block, rx), (rx - tx_count) * tx_count
                 beams = (
                     _add_turned(beams[0], _echo(parabolas, row, outs[0], back), back),
                     _add_turned(beams[1], _echo(parabolas, row, outs[1], back), back),
-                    _add_turned(beams[2], _echo(parabolas, row, outs[2], back), back),
-                    _add_turned(beams[3], _echo(parabolas, row, outs[3], back), back),
                 )
-            for index in range(min(4, tx_count - first)):
+            for index in range(min(2, tx_count - first)):
                 total = _add_turned(total, beams[index], outs[index])
         store(sums, 2 * block * LANES, total[0])
         store(sums, (2 * block + 1) * LANES, total[1])

@@ -16,7 +16,8 @@ NO_ROW = -1
 
 def decibels(power: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
     out = np.add(power, FLOOR_POWER, out=out)
-    return np.multiply(np.log10(out, out=out), np.float32(10), out=out)
+    # On most CPUs NumPy vectorises only the natural logarithm.
+    return np.multiply(np.log(out, out=out), np.float32(10 / np.log(10)), out=out)
 
 
 def rows_of(names: Sequence[str]) -> np.ndarray:
