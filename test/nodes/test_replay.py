@@ -123,14 +123,14 @@ def test_a_replay_equals_the_live_run(system, scenario, tmp_path, start):
     write_bag(tmp_path / "bag", arrivals)
     assert_same(dict(enumerate(map(gist, analysed(tmp_path / "bag", tmp_path)))), live)
     replayed = system.collect(msg.OccupantArray, "again/occupants")
-    system.start(
-        "composed", f"{system.namespace}/again", source=tmp_path / "bag", background_folder=tmp_path
-    )
+    again = f"{system.namespace}/again"
+    system.start("heatmap_imaging", again, background_folder=tmp_path)
+    system.start("rhacnet_inference", again)
+    # Once `no_data` has been heard, no result can be lost to discovery.
+    system.wait(lambda: replayed)
+    system.start("radar_driver", again, source=tmp_path / "bag")
     system.wait(lambda: replayed and replayed[-1].sequence >= max(live))
-    # Results that come before our subscription has been discovered reach nobody.
-    heard = {sequence: each for sequence, each in live.items() if sequence >= min(gists(replayed))}
-    assert len(heard) > len(live) / 2
-    assert_same(gists(replayed), heard)
+    assert_same(gists(replayed), live)
 
 
 def test_a_restart_does_not_bring_a_dropped_background_back(system, scenario, tmp_path):

@@ -30,7 +30,7 @@ def is_never_clear(results):
 
 @pytest.mark.parametrize("rate_bpm", [9, 30, 45, 50, 60])
 def test_a_breath_of_any_rate_is_one_person_with_that_rate(rate_bpm):
-    results = results_of(small_scene(sitter(4, 1, rate_bpm), duration_s=23, seed=rate_bpm))
+    results = results_of(small_scene(sitter(4, 1, rate_bpm), seed=rate_bpm))
     (found,) = results[-1].occupants
     assert near(results[-1], 4, 1)
     assert found.breathing_rate_bpm == pytest.approx(rate_bpm, abs=1)

@@ -47,6 +47,7 @@ class Candidate:
         self.has_moved = self.has_breathed = self.moving = False
         self.breath: Breath | None = None
         self.breath_age_s = self.last_rate_bpm = 0.0
+        self.read_analysis = 0  # the last in which their breath was sought
         self._rest_place_m = self._posture_place_m()
         self._sure_places: deque[tuple[float, tuple[float, float]]] = deque()
 

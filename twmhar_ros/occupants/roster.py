@@ -22,14 +22,13 @@ class Roster:
     """An established person is struck off only if seen to leave, or explained as something else."""
 
     def __init__(self, watch: Watch) -> None:
-        self._watch, self._analyses = watch, 0
+        self._watch = watch
 
     def update(self, candidates: list[Candidate], has_faults: bool) -> None:
         """Faulty frames can neither show that someone has left nor explain them."""
-        is_fresh, self._analyses = self._watch.analyses != self._analyses, self._watch.analyses
         for person in candidates:
             if person.reported:
-                self._read_vitals(person, is_fresh)
+                self._read_vitals(person)
             elif person.certainty < 1 or not person.id:
                 continue
             elif has_faults:
@@ -64,7 +63,7 @@ class Roster:
             for at_m, (low_m, high_m) in zip(place_m, limits_m, strict=False)
         )
 
-    def _read_vitals(self, person: Candidate, is_fresh: bool) -> None:
+    def _read_vitals(self, person: Candidate) -> None:
         watch, place_m, detection = self._watch, person.place_m, person.detection
         if detection:
             own = None if detection.rhythm is None else watch.breaths[detection.rhythm]
@@ -73,7 +72,11 @@ class Roster:
                 person.lifeless_s = 0.0
             # Someone first seen at rest may have been there, unreported, for the whole window.
             resting_s = person.resting_s if person.has_moved else watch.history.watched_s
-            if is_fresh:
+            if person.read_analysis != watch.analyses:
+                # Someone who is known by their rhythm alone has had a first reading in it.
+                if own and detection.is_only_a_rhythm and not person.read_analysis:
+                    person.last_rate_bpm = own.rate_bpm
+                person.read_analysis = watch.analyses
                 self._take_breath(person, vitals.breath_at(watch, place_m, own, resting_s))
         is_restless = person.was_travelling or person.activity.name in RESTLESS
         if person.breath_age_s > BREATH_HOLD_S or is_restless:
