@@ -15,7 +15,8 @@ from twmhar_ros.imaging.zones import Zone
 from twmhar_ros.occupants.results import PossiblePerson, Status, Whereabouts
 
 # The area is covered once a shallow breath anywhere in it would have been found with this chance.
-NEEDED_CHANCE = 0.76
+# With less, over 0.5% of the simulated validation rooms behind up to 40 dB are wrongly clear.
+NEEDED_CHANCE = 0.84
 # Windows are added up without their phase, which is worth this power of their number.
 ADDING_EXPONENT = 0.7
 # Sound antennas bring over 0.4 of an echo to one point, and scrambled ones under 0.15.
