@@ -65,3 +65,14 @@ def test_the_status_lies_below_the_floor_and_so_clear_of_every_label():
     (status,) = drawn("status")
     height_m = len(status.text.splitlines()) * status.scale.z
     assert status.pose.position.z + height_m / 2 < -0.5 and "weights do not fit" in status.text
+
+
+def test_whoever_has_left_is_deleted_from_the_picture_once():
+    markers, before = Markers(), full_result()
+    after = dataclasses.replace(before, occupants=before.occupants[1:])
+    pictures = [markers.draw(each, RADAR, Header()).markers for each in (before, after, after)]
+    deleted = [
+        [each.id for each in picture if (each.ns, each.action) == ("people", each.DELETE)]
+        for picture in pictures
+    ]
+    assert deleted == [[], [before.occupants[0].id], []]
