@@ -381,6 +381,15 @@ def test_a_ghost_that_is_glimpsed_first_does_not_keep_a_walker_from_their_entry(
     assert [entry.id for entry in entries if entry.is_person] == [1]
 
 
+@pytest.mark.parametrize(("rate_bpm", "state"), [(None, State.DOUBTFUL), (14, State.LIKELY)])
+def test_two_views_against_two_are_settled_by_a_breath(robot, rate_bpm, state):
+    robot.scan(WEST, (5, 1), breathing_rate_bpm=rate_bpm)
+    robot.scan(SOUTH)
+    robot.scan(Pose(6, -5, math.pi / 2))
+    (entry,) = robot.scan(WEST_AGAIN, (5, 1)).entries
+    assert (entry.state, entry.seen_by, entry.missed_by) == (state, (1, 4), (2, 3))
+
+
 def test_a_walkers_flickering_ghosts_share_one_doubtful_entry(robot):
     def people(second):
         ghost = occupant(second + 2, (3 + second / 3, 2.8), "walking")

@@ -48,7 +48,9 @@ class BreathingFilters:
         count, remainder = divmod(self._frames, self._decimation)
         if remainder:
             return False
-        self._history[(count - 1) % len(self._history)] = self._sum * np.float32(1 / self._decimation)
+        self._history[(count - 1) % len(self._history)] = self._sum * np.float32(
+            1 / self._decimation
+        )
         self._sum[:] = 0
         if count > 1:
             self._update_powers(count)

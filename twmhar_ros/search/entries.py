@@ -145,9 +145,12 @@ def _doubts(
     # Glimpses of one place add up. Those of a walker are anywhere, as a walker's ghosts are.
     if (max if known[0].roaming else sum)(each.proven_s for each in sightings) < BRIEF_S:
         return ["Seen only for a moment"]
-    # A ghost is in another place from each viewpoint, so two that agree have seen a person.
     standing = [each for each, scan in zip(known, scans, strict=True) if not _withdrawn(each, scan)]
-    if len(standing) > 1:
+    # Most ghosts are in another place from each viewpoint, so two that agree have seen a person.
+    # Furniture that a walker shades stays put, but has no breath and is missed from other sides.
+    has_breathed = any(each.rates_bpm for each in sightings)
+    against = {scan.viewpoint for scan in missed_by if scan.start_s < known[0].last_s}
+    if len(standing) > 1 and (has_breathed or len(against) < len(standing)):
         return []
     if missed_by:
         return [f"Not seen by {_scans(missed_by)}, which covered the place"]
