@@ -10,6 +10,7 @@ from twmhar_ros.evaluation.scoring import MISSED, NOBODY, NULL_RATE_ERROR_BPM, R
 
 RANGE_EDGES_M = (4, 8, 12)
 WALL_LOSS_EDGES_DB = (12, 17, 22, 27, 32)
+THIN_WALL_DB = 15
 BOOTSTRAP_DRAWS = 500
 MAX_PCA_POINTS = 2000
 
@@ -33,6 +34,9 @@ def summarise(scenes: Sequence[SceneScore], frame_rate_hz: float) -> dict[str, A
         "id_switches": sum(scene.id_switches for scene in scenes),
         "wrongly_clear": _over(np.mean, [each.wrongly_clear for each in scenes if each.occupied]),
         "ok_by_20_s": _over(np.mean, [each.first_ok_s <= 20 for each in scenes]),
+        "ok_by_20_s_behind_thin_walls": _over(
+            np.mean, [each.first_ok_s <= 20 for each in scenes if each.wall_loss_db <= THIN_WALL_DB]
+        ),
         "ok_by_the_end": _over(np.mean, [each.first_ok_s < np.inf for each in scenes]),
         "rates_given": round(len(rates) / max(1, len(true_rows)), 4),
         "rates_given_within_2_bpm": _over(np.mean, rates <= 2),
