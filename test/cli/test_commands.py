@@ -97,6 +97,8 @@ def test_training_for_another_radar_learns_and_resumes_exactly_after_an_interrup
         4,
         "--steps",
         20,
+        "--batch-frames",
+        15,
         "--workers",
         1,
         "--device",

@@ -131,6 +131,7 @@ def test_a_full_disk_leaves_the_last_whole_analysis(recording, tmp_path, capsys)
 def test_training_goes_on_from_its_checkpoint_once_the_disk_has_room(tmp_path, capsys):
     (tmp_path / "radar.yaml").write_text(SMALL.to_yaml())
     train = "train", "--radar", tmp_path / "radar.yaml", "--scenes", 1, "--output", tmp_path / "run"
+    train += "--batch-frames", 10
     twmhar(*train, "--workers", 1, "--steps", 1)
     with disk_with_room_for(1 << 22):
         assert "File too large" in refusal(capsys, *train, "--workers", 1, "--steps", 2)

@@ -111,7 +111,7 @@ def last_losses(folder):
 
 def test_two_torchrun_processes_reach_the_loss_of_one_and_log_it_to_tensorboard(lab, tmp_path):
     train = ["train", "--data", lab / "data", "--init", "shipped", "--steps", 30, "--device", "cpu"]
-    train += ["--batch-frames", 40, "--workers", 1, "--output"]
+    train += ["--batch-frames", 20, "--workers", 1, "--output"]
     twmhar(*train, tmp_path / "one")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]

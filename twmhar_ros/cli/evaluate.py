@@ -58,7 +58,7 @@ def run(arguments: Namespace) -> None:
     figures = about | summarise(scores, radar.frame_rate_hz)
     for name, value in figures.items():
         if not isinstance(value, dict) and value is not None:
-            print(f"{name:30}{value}")
+            print(f"{name:29}{value}")
     if arguments.output:
         _write(arguments, figures)
 

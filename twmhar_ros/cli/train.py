@@ -155,6 +155,8 @@ def _train(
             torch.set_num_threads(workers if device == "cpu" else 1)
             trainer = Trainer(arguments.output, curriculum.courses, plan, team)
             path = arguments.output / "weights.npz"
+            if trainer.step and path.exists():
+                curriculum.take_graphs(Weights.load(path))
             losses = trainer.run(supply, lambda step: curriculum.weights(step).save(path))
             if team.leads:
                 losses = with_progress(losses, "training", steps, trainer.step, _note)

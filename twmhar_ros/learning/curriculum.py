@@ -31,7 +31,14 @@ class Curriculum:
             has_looks = any(len(shard.look_bounds) > 1 for shard in validation)
             unseen = LookSampler(info, validation, False) if has_looks else None
             self.courses.append(CloseUpCourse(self._close_up, LookSampler(info, shards), unseen))
-        self._graphs = start.graphs if start and _shapes(start.card) == _shapes(card) else {}
+        self._graphs: dict[str, bytes] = {}
+        if start:
+            self.take_graphs(start)
+
+    def take_graphs(self, weights: Weights) -> None:
+        """If they fit. Exporting them again would take a quarter of a minute."""
+        if _shapes(weights.card) == _shapes(self._card):
+            self._graphs = weights.graphs
 
     def weights(self, steps: int) -> Weights:
         card = self._card.model_copy(update={"training_steps": self._card.training_steps + steps})
