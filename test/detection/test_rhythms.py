@@ -5,6 +5,7 @@ import pytest
 from support import free_space_echo, noise, radar_with
 
 from twmhar_ros.detection.rhythms import Cause
+from twmhar_ros.detection.unexplained import Unexplained
 from twmhar_ros.detection.watch import Watch
 from twmhar_ros.imaging.stream import HeatmapStream
 from twmhar_ros.search.flat import SimulatedFlat
@@ -37,6 +38,16 @@ def test_a_slow_line_is_a_machines_if_a_faint_quick_tone_comes_with_it(tone, cau
     assert rhythm.cause == cause
     assert rhythm.rate_bpm == pytest.approx(18, abs=1.5)
     assert math.dist(rhythm.position_m[:2], place_m[:2]) < 0.3
+
+
+@pytest.mark.parametrize(("rate_hz", "possible_people"), [(1.6, 1), (2.2, 1), (4.3, 0)])
+def test_a_faint_tone_that_a_heart_could_make_stays_a_possible_person(rate_hz, possible_people):
+    rng, place_m = np.random.default_rng(3), (6, 1, 1)
+    unit = free_space_echo(RADAR, place_m) * math.sqrt(1.5 / math.prod(RADAR.frame_shape))
+    beats = 3 * np.sin(math.tau * rate_hz * np.arange(300) / RADAR.frame_rate_hz)
+    watch = watched(RADAR, (unit * (30 + b) + noise(rng, RADAR.frame_shape) for b in beats), 260)
+    near_m = [m for m in Unexplained(watch).places_m([]) if math.dist(m[:2], place_m[:2]) < 1]
+    assert len(near_m) == possible_people
 
 
 def test_a_walkers_many_strong_lines_do_not_hide_a_casualtys_breath():

@@ -75,7 +75,7 @@ class Changes:
         self.steady_excess, self.machine_power = np.zeros((2, *shape), np.float32)
         self.clutter, self._sway, self._last_jerk = np.zeros((3, *shape), np.float32)
         self.floor = np.zeros(shape, np.float32)
-        self._tremors = Tremors(history)
+        self.tremors = Tremors(history)
         self._jerks: deque[np.ndarray] = deque(maxlen=40)
         self._nearest_m: deque[float] = deque(maxlen=round(WINDOW_S / history.period_s))
         self._steps: deque[np.ndarray] = deque(maxlen=self._lag + 1)
@@ -125,8 +125,8 @@ class Changes:
 
     def finds_a_machine(self, voxel: tuple[int, int, int], slow_power: float) -> bool:
         """Looks closely for one that is too faint to raise the floor, and has that slow change."""
-        if is_found := self._tremors.seek(voxel, slow_power):
-            self.machine_power = np.maximum(self.machine_power, self._tremors.slow_power())
+        if is_found := self.tremors.seek(voxel, slow_power):
+            self.machine_power = np.maximum(self.machine_power, self.tremors.slow_power())
         return is_found
 
     def shift_m(self, about: tuple[slice, slice]) -> float:
@@ -207,4 +207,4 @@ class Changes:
         is_source = self.floor > maximum_filter(self.floor, about) / 2
         sources = maximum_filter(self.steady_excess * is_source, (3, 3))
         plain = np.float32(OVER_FLOOR * self.flicker_trust) * sources
-        self.machine_power = np.maximum(plain, self._tremors.slow_power())
+        self.machine_power = np.maximum(plain, self.tremors.slow_power())

@@ -4,7 +4,9 @@ A fan that swivels, or whose blades the frame rate aliases, has slow lines just 
 Its quick ones may be below the noise of a frame, so they are sought over several seconds.
 """
 
+import math
 from collections import deque
+from typing import NamedTuple
 
 import numpy as np
 import scipy.fft
@@ -18,6 +20,8 @@ from twmhar_ros.radar.description import SPEED_OF_LIGHT_M_S
 
 # Above the quickest breath, by more than a tone's own width.
 SLOWEST_HZ = 1.4
+# Up to this rate, a tone may also be a racing heart, or someone who pants.
+QUICKEST_HEART_HZ = 3.0
 # Noise has a tone this many times its mean in about one spectrum of 4,000.
 TONE_OVER_NOISE = 13.0
 # A body that stirs fills a band at least this wide.
@@ -28,6 +32,13 @@ SLOW_OVER_TONES = 2.0
 PLAIN_OVER_NOISE = 100.0
 
 
+class _Found(NamedTuple):
+    sample: int  # the history's count at the time
+    cell: tuple[int, int]
+    power: float
+    may_be_alive: bool
+
+
 class Tremors:
     def __init__(self, history: EchoHistory) -> None:
         self._history = history
@@ -36,19 +47,30 @@ class Tremors:
         self._is_quick = (np.abs(rates_hz) > SLOWEST_HZ) & is_short_arc(
             history.radar.sweep.wavelength_m
         )
+        self._is_past_a_heart = np.abs(rates_hz) > QUICKEST_HEART_HZ
         self._stir_bins = 2 * round(STIR_HZ / rates_hz[1] / 2) + 1
-        self._found: deque[tuple[int, tuple[int, int], float]] = deque()
+        self._found: deque[_Found] = deque()
 
     def slow_power(self) -> np.ndarray:
         """`[x, y]`: what the machines found in this window may put in a slow sample."""
         history = self._history
-        while self._found and self._found[0][0] < history.count - len(history.ring):
+        while self._found and self._found[0].sample < history.count - len(history.ring):
             self._found.popleft()
         powers = np.zeros(history.ranges_m.shape, np.float32)
-        for _, cell, power in self._found:
+        for _, cell, power, _ in self._found:
             near = powers[history.around(cell, BODY_M / 3)]
             np.maximum(near, SLOW_OVER_TONES * power, out=near)
         return powers
+
+    def doubtful_places_m(self) -> list[np.ndarray]:
+        """On the floor, where no tone has been too quick for a body."""
+        places_m = self._history.places_m
+        sure_m = [places_m[each.cell] for each in self._found if not each.may_be_alive]
+        return [
+            places_m[cell]
+            for cell in dict.fromkeys(each.cell for each in self._found)
+            if all(math.dist(places_m[cell], each_m) > 2 * BODY_M for each_m in sure_m)
+        ]
 
     def seek(self, voxel: tuple[int, int, int], slow_power: float) -> bool:
         """Whether tones at a voxel account for this slow change there. Those are remembered."""
@@ -56,12 +78,15 @@ class Tremors:
         is_plain = slow_power > PLAIN_OVER_NOISE * history.noise_power
         if is_plain or history.quick_count < len(history.quick_ring) or not self._is_quick.any():
             return False
-        power = self._tone_power(voxel)
+        tones = self._tones(voxel)
+        power = float(tones.sum())
         if accounts := slow_power < SLOW_OVER_TONES * power:
-            self._found.append((history.count, voxel[1:], power))
+            may_be_alive = tones[self._is_past_a_heart].sum() < power / 4
+            self._found.append(_Found(history.count, voxel[1:], power, bool(may_be_alive)))
         return accounts
 
-    def _tone_power(self, voxel: tuple[int, int, int]) -> float:
+    def _tones(self, voxel: tuple[int, int, int]) -> np.ndarray:
+        """The spectrum of power, with zeros where there is no quick tone."""
         history, sweeps = self._history, self._history.quick_ring
         series = sweeps.reshape(len(sweeps), -1) @ self._steering(voxel)
         series = np.roll(series - series.mean(), -history.quick_count)
@@ -69,7 +94,7 @@ class Tremors:
         spectrum = power_of(scipy.fft.fft(taper * series)) / (len(series) * (taper @ taper))
         floor = median_filter(spectrum, self._stir_bins, mode="wrap") / np.log(2)
         floor = np.maximum(floor, history.noise_power / len(series))
-        return float(spectrum.sum(where=self._is_quick & (spectrum > TONE_OVER_NOISE * floor)))
+        return spectrum * (self._is_quick & (spectrum > TONE_OVER_NOISE * floor))
 
     def _steering(self, voxel: tuple[int, int, int]) -> np.ndarray:
         """For each channel and sample, what undoes the phase of an echo from there."""

@@ -43,7 +43,10 @@ class Unexplained:
         ]
         # Anyone's echoes reach all over the room, so only an empty one is held to the noise.
         if not suspects and not len(known_m):
-            suspects = self._strays()
+            suspects = self._strays() + [
+                np.append(place_m, np.mean(watch.history.radar.area.z_m))
+                for place_m in watch.changes.tremors.doubtful_places_m()
+            ]
         places_m: list[np.ndarray] = []
         for place_m in suspects:
             others_m = (*known_m, *places_m)
